@@ -1,0 +1,31 @@
+const shared = {
+  testEnvironment: 'node',
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      { jsc: { target: 'es2023', parser: { syntax: 'typescript', decorators: true } }, module: { type: 'es6' } },
+    ],
+  },
+  moduleNameMapper: {
+    '^@saltern/host/(.*)$': '<rootDir>/libs/host/src/$1/index.ts',
+    '^@saltern/(.*)$': '<rootDir>/libs/$1/src/index.ts',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+};
+
+export default {
+  testTimeout: 120_000,
+  maxWorkers: '100%',
+  projects: [
+    {
+      ...shared,
+      displayName: 'main',
+      roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/test'],
+      testMatch: ['**/*.spec.ts'],
+      testPathIgnorePatterns: ['<rootDir>/test/system/'],
+    },
+    // These need root: they change packages, users and services inside a throwaway Debian root.
+    { ...shared, displayName: 'system', roots: ['<rootDir>/test'], testMatch: ['<rootDir>/test/system/**/*.spec.ts'] },
+  ],
+};

@@ -1,0 +1,69 @@
+import type { Origin } from '@saltern/diagnostics';
+import { str, type Dict, type Value } from '@saltern/python';
+
+/** Every requisite keyword, as it may be written in a state. */
+export const REQUISITE_KEYWORDS = [
+  'require',
+  'require_any',
+  'require_in',
+  'watch',
+  'watch_any',
+  'watch_in',
+  'prereq',
+  'prereq_in',
+  'onchanges',
+  'onchanges_any',
+  'onchanges_in',
+  'onfail',
+  'onfail_any',
+  'onfail_all',
+  'onfail_in',
+  'listen',
+  'listen_in',
+  'use',
+  'use_in',
+] as const;
+
+export type RequisiteKeyword = (typeof REQUISITE_KEYWORDS)[number];
+
+/** One item of a requisite list, as written. The planner resolves it. */
+export interface Requisite {
+  readonly keyword: RequisiteKeyword;
+  /** What stands before the colon: a state module, `sls` or `id`. Absent for a bare ID. */
+  readonly module?: string;
+  /** An ID, a name, an SLS name or a wildcard. */
+  readonly target: string;
+  readonly origin: Origin;
+}
+
+/** One call of one state function: Salt's "low data". */
+export interface Chunk {
+  readonly id: string;
+  readonly sls: string;
+  readonly env: string;
+  readonly module: string;
+  readonly fun: string;
+  readonly name: Value;
+  /** Salt's order number, with `first`, `last` and `names` worked in. */
+  readonly order: number;
+  /** Every argument as written but `name`, `names` and `order`. Requisites and conditions are here too. */
+  readonly args: Dict;
+  readonly requisites: readonly Requisite[];
+  /** The SLS files that reach this chunk's file through includes: Salt's `__sls_included_from__`. */
+  readonly includedFrom: readonly string[];
+  readonly origins: ChunkOrigins;
+}
+
+/** All are absent for a state given on the command line. */
+export interface ChunkOrigins {
+  readonly id?: Origin;
+  readonly fun?: Origin;
+  readonly args: ReadonlyMap<string, Origin>;
+  /** Each `extend` that changed the declaration. */
+  readonly extensions: readonly Origin[];
+}
+
+/** Salt's key for a chunk's result. */
+export function tagOf({ module, id, name, fun }: Pick<Chunk, 'module' | 'id' | 'name' | 'fun'>): string {
+  return `${module}_|-${id}_|-${str(name)}_|-${fun}`;
+}

@@ -1,0 +1,18 @@
+import type { Limits } from '@saltern/diagnostics';
+import type { Dict } from '@saltern/python';
+
+/** Folders for each environment, in search order. */
+export type Roots = ReadonlyMap<string, readonly string[]>;
+
+/** A `minion` or `master` file, merged with its `.d` folder and the defaults. */
+export interface Config {
+  /** Every option under Salt's name for it. Templates see this as `opts`. */
+  readonly opts: Dict;
+  readonly id: string;
+  readonly configDir: string;
+  /** Everything that Saltern writes for itself goes under this folder. */
+  readonly rootDir: string;
+  readonly fileRoots: Roots;
+  readonly pillarRoots: Roots;
+  readonly limits: Limits;
+}

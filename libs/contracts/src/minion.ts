@@ -1,0 +1,41 @@
+import type { Dict, Eventually, Value } from '@saltern/python';
+import type { Config } from './config.js';
+import type { FileServer, TreeFile } from './file-server.js';
+
+export type LogLevel = 'debug' | 'info' | 'warning' | 'error';
+
+/** A function and its arguments, as typed after `saltern call`. */
+export interface FunctionCall {
+  readonly fun: string;
+  readonly args: readonly Value[];
+  readonly kwargs: Dict;
+}
+
+/** The execution functions, which templates see as `salt`. */
+export interface FunctionTable {
+  has(name: string): boolean;
+  names(): Iterable<string>;
+  /** Throws `ArgumentError`, `HostError` or `PyError` for the caller to place, or a `ProblemError`. */
+  call(call: FunctionCall, minion: Minion): Eventually<Value>;
+}
+
+export interface TemplateRequest {
+  /** A file of the tree, or text from elsewhere with the name that messages should give it. */
+  readonly source: TreeFile | { readonly text: string; readonly shownAs: string };
+  readonly env: string;
+  /** Added to Salt's own variables. */
+  readonly variables: Dict;
+}
+
+/** All that a template or an execution function knows of the host it is for. The same on planner and worker. */
+export interface Minion {
+  readonly config: Config;
+  readonly grains: Dict;
+  readonly pillar: Dict;
+  /** The state tree, or the pillar tree while pillar is being compiled. */
+  readonly files: FileServer;
+  readonly functions: FunctionTable;
+  /** Renders Jinja to text, as a managed file's template. Throws `ProblemError`. */
+  renderTemplate(request: TemplateRequest): Eventually<string>;
+  log(level: LogLevel, message: string): void;
+}

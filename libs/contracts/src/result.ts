@@ -1,0 +1,42 @@
+import type { Guard, Place } from '@saltern/diagnostics';
+import type { Dict, Value } from '@saltern/python';
+
+/** One try of a state that has `retry`. */
+export interface Attempt {
+  readonly result: boolean | null;
+  readonly comment: string;
+  /** Milliseconds since the epoch. */
+  readonly startedAt: number;
+  readonly durationMs: number;
+}
+
+export interface StateResult extends Attempt {
+  readonly tag: string;
+  readonly id: string;
+  readonly sls: string;
+  /** `module.function` */
+  readonly fun: string;
+  readonly name: Value;
+  readonly changes: Dict;
+  /** Its position in the run, from 0. */
+  readonly runNumber: number;
+  /** Where its ID is written. */
+  readonly place?: Place;
+  readonly warnings?: readonly string[];
+  /** Every try, the last included. Only for a state with `retry`. */
+  readonly attempts?: readonly Attempt[];
+  /** Why its function was not called. */
+  readonly skipped?: 'requisite-failed' | 'not-triggered' | 'condition' | 'cancelled';
+  /** The tags of the failed requisites that kept it from running. */
+  readonly blockedBy?: readonly string[];
+  /** It started in a process that died, so what it did is unknown. */
+  readonly interrupted?: boolean;
+  /** It failed under `ignore_errors`, so the failure stops nothing. */
+  readonly ignored?: boolean;
+  /** The guard that one of its templates tripped. */
+  readonly guard?: Guard;
+}
+
+export function countsAsFailure({ result, ignored }: StateResult): boolean {
+  return result === false && !ignored;
+}

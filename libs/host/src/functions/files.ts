@@ -1,0 +1,3 @@
+import type { FunctionSet } from '@saltern/contracts';
+
+export const fileFunctions: FunctionSet = {};

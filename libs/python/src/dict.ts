@@ -1,0 +1,65 @@
+import { hashOf } from './hash.js';
+import type { Value } from './value.js';
+
+/** Python's dict: insertion order, and keys of any hashable type. No key is special, `__proto__` included. */
+export class Dict implements Iterable<[Value, Value]> {
+  private readonly entries = new Map<Value, Value>();
+  /** The stored form of each key that is not text. Most dicts never need it. */
+  private storedKeys: Map<string, Value> | undefined;
+
+  constructor(entries?: Iterable<readonly [Value, Value]>) {
+    if (entries) for (const [key, value] of entries) this.set(key, value);
+  }
+
+  get typeName(): 'dict' {
+    return 'dict';
+  }
+
+  get size(): number {
+    return this.entries.size;
+  }
+
+  has(key: Value): boolean {
+    return this.entries.has(this.stored(key));
+  }
+
+  get(key: Value): Value | undefined {
+    return this.entries.get(this.stored(key));
+  }
+
+  set(key: Value, value: Value): this {
+    const stored = this.stored(key);
+    if (typeof stored !== 'string') (this.storedKeys ??= new Map()).set(hashOf(stored), stored);
+    this.entries.set(stored, value);
+    return this;
+  }
+
+  delete(key: Value): boolean {
+    const stored = this.stored(key);
+    if (typeof stored !== 'string') this.storedKeys?.delete(hashOf(stored));
+    return this.entries.delete(stored);
+  }
+
+  clear(): void {
+    this.entries.clear();
+    this.storedKeys = undefined;
+  }
+
+  keys(): IterableIterator<Value> {
+    return this.entries.keys();
+  }
+
+  values(): IterableIterator<Value> {
+    return this.entries.values();
+  }
+
+  [Symbol.iterator](): IterableIterator<[Value, Value]> {
+    return this.entries.entries();
+  }
+
+  private stored(key: Value): Value {
+    if (typeof key === 'string') return key;
+    const hash = hashOf(key);
+    return this.storedKeys?.get(hash) ?? key;
+  }
+}

@@ -1,0 +1,63 @@
+import { deeper } from '@saltern/diagnostics';
+import { compare } from './compare.js';
+import { Dict } from './dict.js';
+import { sequenceOf, typeName } from './inspect.js';
+import { reprFloat } from './repr.js';
+import { Float, PyError, type Value } from './value.js';
+
+export interface JsonStyle {
+  /** Spaces, or the text itself, for each level. Without it the result is one line. */
+  readonly indent?: number | string;
+  readonly sortKeys?: boolean;
+  /** On by default, as in Python. */
+  readonly ensureAscii?: boolean;
+  readonly separators?: readonly [item: string, key: string];
+  /** Stands in for a value that JSON cannot hold. Without it, such a value is an error. */
+  readonly fallback?: (value: Value) => Value;
+}
+
+/** Python's `json.dumps`. */
+export function dumpJson(value: Value, style: JsonStyle = {}): string {
+  const step = typeof style.indent === 'number' ? ' '.repeat(Math.max(0, style.indent)) : style.indent;
+  const [comma, colon] = style.separators ?? [step === undefined ? ', ' : ',', ': '];
+  const quote = style.ensureAscii === false ? JSON.stringify : quoteAscii;
+
+  function wrap(open: string, parts: string[], close: string, depth: number): string {
+    if (step === undefined || parts.length === 0) return open + parts.join(comma) + close;
+    const outer = `\n${step.repeat(depth)}`;
+    return open + outer + step + parts.join(comma + outer + step) + outer + close;
+  }
+
+  function write(item: Value, depth: number): string {
+    if (typeof item === 'string') return quote(item);
+    const scalar = scalarText(item);
+    if (scalar !== undefined) return scalar;
+    const inner = deeper(depth);
+    if (item instanceof Dict) {
+      const entries = style.sortKeys ? [...item].sort(([a], [b]) => compare(a, b)) : item;
+      const parts = Array.from(entries, ([key, each]) => quote(keyText(key)) + colon + write(each, inner));
+      return wrap('{', parts, '}', depth);
+    }
+    const parts = sequenceOf(item)?.map((each) => write(each, inner));
+    if (parts) return wrap('[', parts, ']', depth);
+    if (style.fallback) return write(style.fallback(item), depth);
+    throw new PyError('TypeError', `A value of type ${typeName(item)} cannot be written as JSON`);
+  }
+
+  return write(value, 0);
+}
+
+function quoteAscii(text: string): string {
+  return JSON.stringify(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+function scalarText(value: Value): string | undefined {
+  if (value instanceof Float) return Number.isFinite(value.value) ? reprFloat(value.value) : String(value.value);
+  return value === null || typeof value !== 'object' ? String(value) : undefined;
+}
+
+function keyText(key: Value): string {
+  const text = scalarText(key);
+  if (text === undefined) throw new PyError('TypeError', `A JSON key cannot be of type ${typeName(key)}`);
+  return text;
+}

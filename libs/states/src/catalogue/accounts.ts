@@ -1,0 +1,3 @@
+import type { StateSet } from '@saltern/contracts';
+
+export const accountStates: StateSet = {};
