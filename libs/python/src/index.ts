@@ -1,3 +1,4 @@
+export * from './callable.js';
 export * from './compare.js';
 export * from './dict.js';
 export * from './fnmatch.js';
