@@ -1,1 +1,2 @@
-export {};
+export { compileRegex, escapeRegex, type PyMatch, type PyRegex, type Replacement } from './regex.js';
+export { RegexFlag } from './syntax.js';

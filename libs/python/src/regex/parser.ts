@@ -1,0 +1,182 @@
+import { deeper } from '@saltern/diagnostics';
+import { codeOf, Scanner } from './scanner.js';
+import { RegexFlag, widthOf, type Category, type Node, type ParsedPattern, type Range } from './syntax.js';
+
+const { IGNORECASE, LOCALE, MULTILINE, DOTALL, UNICODE, VERBOSE, ASCII } = RegexFlag;
+const FLAG_LETTERS = new Map(
+  Object.entries({ i: IGNORECASE, L: LOCALE, m: MULTILINE, s: DOTALL, u: UNICODE, x: VERBOSE, a: ASCII }),
+);
+const NOTHING: Node = { kind: 'sequence', items: [] };
+
+const flagsOf = (letters = '') => [...letters].reduce((all, letter) => all | (FLAG_LETTERS.get(letter) ?? 0), 0);
+
+export function parsePattern(pattern: string, flags: number): ParsedPattern {
+  return new Parser(new Scanner(pattern), flags).parse();
+}
+
+class Parser {
+  private readonly groups = new Map<number, Node>();
+  private readonly names = new Map<string, number>();
+  private groupCount = 0;
+  private depth = 0;
+
+  constructor(
+    private readonly scanner: Scanner,
+    private flags: number,
+  ) {}
+
+  parse(): ParsedPattern {
+    for (let letters = this.leadingFlags(); letters; letters = this.leadingFlags()) this.flags |= flagsOf(letters);
+    const root = this.choice();
+    if (this.scanner.peek()) this.scanner.fail('a ) closes nothing');
+    return { root, groups: this.groups, names: this.names };
+  }
+
+  private leadingFlags(): string | undefined {
+    this.skipComments();
+    return this.scanner.read(/\(\?([aimsux]+)\)/y)?.[1];
+  }
+
+  private skipComments(): void {
+    this.scanner.read(this.flags & VERBOSE ? /(?:[ \t-\r]|#[^\n]*|\(\?#[^)]*\))*/y : /(?:\(\?#[^)]*\))*/y);
+  }
+
+  private choice(): Node {
+    const first = this.sequence();
+    const items = [first];
+    while (this.scanner.take('|')) items.push(this.sequence());
+    return items.length === 1 ? first : { kind: 'choice', items };
+  }
+
+  private sequence(): Node {
+    const items: Node[] = [];
+    for (this.skipComments(); !'|)'.includes(this.scanner.peek()); this.skipComments()) {
+      if (this.bounds()) this.scanner.fail('there is nothing here to repeat');
+      const atom = this.atom();
+      this.skipComments();
+      items.push(atom.kind === 'anchor' ? atom : this.repeated(atom));
+    }
+    return { kind: 'sequence', items };
+  }
+
+  /** A brace that does not spell a count is an ordinary character. */
+  private bounds(): Range | undefined {
+    const [found, min, comma, max] = this.scanner.read(/[*+?]|\{(?!\})(\d*)(,?)(\d*)\}/y) ?? [];
+    if (!found) return undefined;
+    if (found.length === 1) return [found === '+' ? 1 : 0, found === '?' ? 1 : Infinity];
+    return [Number(min), comma ? Number(max || Infinity) : Number(min)];
+  }
+
+  private repeated(body: Node): Node {
+    const bounds = this.bounds();
+    if (!bounds) return body;
+    const [min, max] = bounds;
+    if (min > max) this.scanner.fail('the first count is above the second');
+    const repeat: Node = { kind: 'repeat', body, min, max, lazy: this.scanner.take('?') };
+    return !repeat.lazy && this.scanner.take('+') ? { kind: 'atomic', body: repeat } : repeat;
+  }
+
+  private atom(): Node {
+    const { flags } = this;
+    const character = this.scanner.next('it ends too early');
+    if (character === '(') return this.parenthesis();
+    if (character === '[') return this.set();
+    if (character === '\\') return this.escape();
+    if (character === '^' || character === '$') return { kind: 'anchor', symbol: character, flags };
+    if (character !== '.') return this.single(codeOf(character));
+    return { kind: 'set', negated: true, ranges: flags & DOTALL ? [] : [[10, 10]], categories: [], flags };
+  }
+
+  private single(member: number | Category): Node {
+    const set = { kind: 'set', negated: false, ranges: [], categories: [], flags: this.flags } as const;
+    return typeof member === 'number' ? { ...set, ranges: [[member, member]] } : { ...set, categories: [member] };
+  }
+
+  private escape(): Node {
+    const symbol = this.scanner.read(/[AZbB]/y)?.[0];
+    if (symbol) return { kind: 'anchor', symbol, flags: this.flags };
+    const number = this.scanner.read(/(?![0-7]{3})[1-9]\d?/y)?.[0];
+    return number ? this.reference(number) : this.single(this.scanner.escape());
+  }
+
+  private set(): Node {
+    const negated = this.scanner.take('^');
+    const ranges: Range[] = [];
+    const categories: Category[] = [];
+    do {
+      const first = this.member();
+      const isRange = this.scanner.read(/-(?!\])/y);
+      const last = isRange ? this.member() : first;
+      if (typeof first === 'string' && !isRange) categories.push(first);
+      else if (typeof first === 'number' && typeof last === 'number' && first <= last) ranges.push([first, last]);
+      else this.scanner.fail('a range must go from one character up to another');
+    } while (!this.scanner.take(']'));
+    return { kind: 'set', negated, ranges, categories, flags: this.flags };
+  }
+
+  private member(): number | Category {
+    const character = this.scanner.next('a [ is never closed');
+    return character === '\\' ? this.scanner.escape() : codeOf(character);
+  }
+
+  private parenthesis(): Node {
+    const { flags, depth } = this;
+    this.depth = deeper(depth);
+    const node = this.scanner.take('?') ? this.extension() : this.group();
+    if (!this.scanner.take(')')) this.scanner.fail('a ) is missing');
+    this.flags = flags;
+    this.depth = depth;
+    return node;
+  }
+
+  private group(name?: string): Node {
+    const index = ++this.groupCount;
+    if (name !== undefined) {
+      if (!/^[_\p{XID_Start}]\p{XID_Continue}*$/u.test(name)) this.scanner.fail(`'${name}' cannot name a group`);
+      if (this.names.has(name)) this.scanner.fail(`two groups are named '${name}'`);
+      this.names.set(name, index);
+    }
+    const body = this.choice();
+    this.groups.set(index, body);
+    return { kind: 'group', index, body };
+  }
+
+  private extension(): Node {
+    const { scanner } = this;
+    const [, defined, referenced, tested] = scanner.read(/P<([^>]*)>|P=(\D[^)]*)|\(([^)]*)\)/y) ?? [];
+    if (defined !== undefined) return this.group(defined);
+    if (referenced !== undefined) return this.reference(referenced);
+    if (tested !== undefined) {
+      const index = this.closedGroup(tested);
+      return { kind: 'condition', index, yes: this.sequence(), no: scanner.take('|') ? this.sequence() : NOTHING };
+    }
+    if (scanner.take('>')) return { kind: 'atomic', body: this.choice() };
+    const look = scanner.read(/<?[=!]/y)?.[0];
+    return look ? this.look(look.startsWith('<'), look.endsWith('!')) : this.scopedFlags();
+  }
+
+  private look(behind: boolean, negated: boolean): Node {
+    const body = this.choice();
+    const [least, most] = widthOf(body, this.groups);
+    if (behind && least !== most) this.scanner.fail('a look-behind must match a fixed number of characters');
+    return { kind: 'look', behind, negated, body };
+  }
+
+  private scopedFlags(): Node {
+    if (this.scanner.read(/[aimsux]+\)/y)) this.scanner.fail('flags for the whole pattern must stand at its start');
+    const [, on, off] =
+      this.scanner.read(/([aimsux]*)(?:-([imsx]+))?:/y) ?? this.scanner.fail('Python has no such form after (?');
+    const cleared = flagsOf(off) | (flagsOf(on) & UNICODE ? ASCII : 0);
+    this.flags = (this.flags | flagsOf(on)) & ~cleared;
+    return this.choice();
+  }
+
+  private reference(name: string): Node {
+    return { kind: 'reference', index: this.closedGroup(name), flags: this.flags };
+  }
+
+  private closedGroup(name: string): number {
+    const index = this.names.get(name) ?? Number(name);
+    return this.groups.has(index) ? index : this.scanner.fail(`no group ${name} ends before this reference to it`);
+  }
+}
