@@ -1,0 +1,73 @@
+import type { Redis } from 'ioredis';
+import { unpackEvents, type FleetEvent } from './fleet-event.js';
+import { KEYS } from './keys.js';
+import { parseRecord, parseRecords, writeRecord } from './record.js';
+
+/** The position before the first event. */
+export const STREAM_START = '0-0';
+
+/** Each entry holds the events of one step of one rollout. */
+const ENTRIES_PER_READ = 20;
+
+export interface EventBatch {
+  readonly events: readonly FleetEvent[];
+  /** Pass this to the next `read`. */
+  readonly position: string;
+}
+
+export interface Checkpoint {
+  readonly position: string;
+  /** Whatever the reader must save in the same step as its position. */
+  readonly state?: string;
+}
+
+const timeOf = (position: string) => Number.parseInt(position, 10);
+
+/** Reads the fleet's events in order. A `read` that waits blocks its connection, so give it one of its own. */
+export class EventStream {
+  constructor(private readonly redis: Redis) {}
+
+  /** The next events after `position`. With none at hand, it waits up to `waitMs` and may return an empty batch. */
+  async read(position: string, waitMs = 0): Promise<EventBatch> {
+    let entries = await this.entriesAfter(position);
+    if (entries.length === 0 && waitMs > 0) {
+      await this.redis.xread('COUNT', 1, 'BLOCK', waitMs, 'STREAMS', KEYS.events, position);
+      entries = await this.entriesAfter(position);
+    }
+    const events = entries.flatMap(([, [, packed]]) => (packed ? unpackEvents(packed) : []));
+    return { events, position: entries.at(-1)?.[0].toString() ?? position };
+  }
+
+  /** The position of the newest event, for a reader that wants only what happens from now on. */
+  async end(): Promise<string> {
+    const [last] = await this.redis.xrevrangeBuffer(KEYS.events, '+', '-', 'COUNT', 1);
+    return last?.[0].toString() ?? STREAM_START;
+  }
+
+  /** The age of the oldest event after `position`, or 0 when there is none. */
+  async lagSeconds(position: string): Promise<number> {
+    const [next] = await this.redis.xrangeBuffer(KEYS.events, `(${position}`, '+', 'COUNT', 1);
+    return next ? Math.max(0, Date.now() - timeOf(next[0].toString())) / 1000 : 0;
+  }
+
+  async checkpoint(reader: string): Promise<Checkpoint> {
+    const text = await this.redis.hget(KEYS.checkpoints, reader);
+    return text === null ? { position: STREAM_START } : parseRecord<Checkpoint>(text, 'checkpoint');
+  }
+
+  async saveCheckpoint(reader: string, checkpoint: Checkpoint): Promise<void> {
+    await this.redis.hset(KEYS.checkpoints, reader, writeRecord(checkpoint));
+  }
+
+  /** Drops events from before `unreadBefore`, and those from before `readBefore` that every reader has passed. */
+  async trim({ readBefore, unreadBefore }: { readBefore: number; unreadBefore: number }): Promise<void> {
+    const checkpoints = parseRecords<Checkpoint>(await this.redis.hgetall(KEYS.checkpoints), 'checkpoint');
+    const positions = Array.from(checkpoints.values(), ({ position }) => timeOf(position));
+    const passed = positions.length === 0 ? 0 : Math.min(readBefore, ...positions);
+    await this.redis.xtrim(KEYS.events, 'MINID', Math.floor(Math.max(passed, unreadBefore)));
+  }
+
+  private entriesAfter(position: string): Promise<[id: Buffer, fields: Buffer[]][]> {
+    return this.redis.xrangeBuffer(KEYS.events, `(${position}`, '+', 'COUNT', ENTRIES_PER_READ);
+  }
+}

@@ -1,0 +1,39 @@
+const PREFIX = 'saltern:store';
+
+/** Every Redis key of the stores. No host's Redis user can reach any of them. */
+export const KEYS = {
+  events: `${PREFIX}:events`,
+  checkpoints: `${PREFIX}:events:checkpoints`,
+  rollouts: `${PREFIX}:rollouts`,
+  active: `${PREFIX}:rollouts:active`,
+  openRuns: `${PREFIX}:open-runs`,
+  standings: `${PREFIX}:standings`,
+  schedules: `${PREFIX}:schedules`,
+  scheduleTicks: `${PREFIX}:schedules:ticks`,
+  scheduleSuccesses: `${PREFIX}:schedules:successes`,
+  tokens: `${PREFIX}:tokens`,
+  tokenNames: `${PREFIX}:tokens:names`,
+  audit: `${PREFIX}:audit`,
+  mine: `${PREFIX}:mine`,
+  idempotency: (key: string) => `${PREFIX}:idempotency:${key}`,
+  turn: (chore: string) => `${PREFIX}:turn:${chore}`,
+};
+
+export function rolloutKeys(id: string) {
+  const head = `${PREFIX}:rollout:${id}`;
+  return {
+    head,
+    lease: `${head}:lease`,
+    hosts: `${head}:hosts`,
+    changes: `${head}:changes`,
+    jobs: `${head}:jobs`,
+    answers: `${head}:answers`,
+    reports: `${head}:reports`,
+  };
+}
+
+/** Carries the ID of each rollout that has changed. */
+export const CHANGES_CHANNEL = `${PREFIX}:changes`;
+
+/** The prefix of the planner's own BullMQ queues. */
+export const QUEUE_PREFIX = `${PREFIX}:queue`;

@@ -1,0 +1,148 @@
+import { z } from 'zod';
+
+export const TARGET_TYPES = [
+  'glob',
+  'list',
+  'pcre',
+  'grain',
+  'grain_pcre',
+  'pillar',
+  'pillar_pcre',
+  'ipcidr',
+  'compound',
+  'nodegroup',
+] as const;
+
+export const TRIGGERS = ['api', 'webhook', 'schedule', 'retry'] as const;
+
+/** How a host's part in a rollout can end. Only `succeeded` is a success. */
+export const HOST_ENDINGS = [
+  'succeeded',
+  'failed',
+  'invalid',
+  'offline',
+  'expired',
+  'lost',
+  'cancelled',
+  'skipped',
+  'busy',
+] as const;
+
+/** `waiting` is for an offline host to return, and `applied` is for the health check of its wave. */
+export const HOST_STAGES = ['compiling', 'waiting', 'ready', 'queued', 'running', 'applied'] as const;
+
+export const ROLLOUT_ENDINGS = ['succeeded', 'failed', 'halted', 'refused', 'cancelled', 'skipped'] as const;
+
+export const ROLLOUT_STAGES = ['validating', 'running', 'paused', 'awaiting-approval', 'cancelling'] as const;
+
+export type Trigger = (typeof TRIGGERS)[number];
+export type HostEnding = (typeof HOST_ENDINGS)[number];
+export type HostStatus = HostEnding | (typeof HOST_STAGES)[number];
+export type RolloutEnding = (typeof ROLLOUT_ENDINGS)[number];
+export type RolloutStatus = RolloutEnding | (typeof ROLLOUT_STAGES)[number];
+
+export function hasEnded(status: HostStatus): status is HostEnding {
+  return (HOST_ENDINGS as readonly string[]).includes(status);
+}
+
+const count = z.int().nonnegative();
+/** Milliseconds since the epoch. */
+const time = z.number();
+/** A number of hosts, or a share of them such as `10%`. */
+const amount = z.union([z.int(), z.string()]);
+
+export const targetSchema = z.object({
+  expression: z.union([z.string(), z.array(z.string())]),
+  type: z.enum(TARGET_TYPES),
+});
+
+/** How a rollout moves through its hosts. */
+export const strategySchema = z.object({
+  waves: z.array(amount).optional(),
+  batch: amount.optional(),
+  batchWaitSeconds: z.number().optional(),
+  maxFailures: amount.optional(),
+  splaySeconds: z.number().optional(),
+  wavePauseSeconds: z.number().optional(),
+  health: z.string().optional(),
+  approval: z.boolean().optional(),
+  skipInvalid: z.boolean().optional(),
+  waitOfflineSeconds: z.number().optional(),
+});
+
+/** The state tree and the pillar tree of one moment, by the names of their snapshots. */
+export const treesSchema = z.object({ states: z.string(), pillars: z.string(), commit: z.string().optional() });
+
+/** What was asked for. It never changes. Arguments can hold secrets, so they are sealed apart from it. */
+export const rolloutSchema = z.object({
+  id: z.string(),
+  function: z.string(),
+  /** The SLS names of a state run. */
+  sls: z.array(z.string()).optional(),
+  test: z.boolean(),
+  target: targetSchema,
+  strategy: strategySchema,
+  trigger: z.enum(TRIGGERS),
+  /** The name of the token, webhook or schedule. */
+  startedBy: z.string(),
+  retryOf: z.string().optional(),
+  trees: treesSchema,
+  createdAt: time,
+});
+
+const stateCountsSchema = z.object({ total: count, changed: count, failed: count });
+
+/** One host's part in a rollout. It holds nothing secret. */
+export const hostRunSchema = z.object({
+  host: z.string(),
+  status: z.enum([...HOST_STAGES, ...HOST_ENDINGS]),
+  /** What is queued or running, or what ran last: the rollout's own function, or the health SLS. */
+  step: z.enum(['main', 'health']),
+  /** From 1. A host joins a wave when it is picked to start. */
+  wave: count.optional(),
+  startAt: time.optional(),
+  queuedAt: time.optional(),
+  startedAt: time.optional(),
+  finishedAt: time.optional(),
+  /** The states in its plan, and those that it has finished. */
+  planned: count.optional(),
+  done: count.optional(),
+  states: stateCountsSchema.optional(),
+  warnings: count.optional(),
+  /** Stands for all that decides what the run does: equal marks mean equal plans, files and pillar. */
+  planMark: z.string().optional(),
+  drift: z.boolean().optional(),
+});
+
+export type Target = z.infer<typeof targetSchema>;
+export type Amount = z.infer<typeof amount>;
+export type Strategy = z.infer<typeof strategySchema>;
+export type Trees = z.infer<typeof treesSchema>;
+export type Rollout = z.infer<typeof rolloutSchema>;
+export type StateCounts = z.infer<typeof stateCountsSchema>;
+export type HostRun = z.infer<typeof hostRunSchema>;
+export type Step = HostRun['step'];
+export type HostCounts = Partial<Record<HostStatus, number>>;
+
+/** How far a rollout has come. Only the planner that holds its lease writes this. */
+export interface Progress {
+  /** 0 while plans are being validated. */
+  wave: number;
+  /** The number of hosts in each wave, fixed when validation ends. */
+  waveSizes: number[];
+  waveStartedAt?: number;
+  /** Set between two waves. */
+  waveEndedAt?: number;
+  /** Why no further host starts. */
+  stopped?: 'halted' | 'refused' | 'cancelled';
+  counts: HostCounts;
+  ending?: RolloutEnding;
+  finishedAt?: number;
+}
+
+/** What operators have asked of a rollout since it started, each with the name of the token that asked. */
+export interface Controls {
+  readonly pausedBy?: string;
+  readonly cancelledBy?: string;
+  readonly approvedWave?: number;
+}
