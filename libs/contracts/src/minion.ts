@@ -38,4 +38,6 @@ export interface Minion {
   /** Renders Jinja to text, as a managed file's template. Throws `ProblemError`. */
   renderTemplate(request: TemplateRequest): Eventually<string>;
   log(level: LogLevel, message: string): void;
+  /** Present when a function is called from the command line, whose exit code it may set, as `cmd.run` does. */
+  exitWith?(code: number): void;
 }
