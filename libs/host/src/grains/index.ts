@@ -1,0 +1,2 @@
+export { collectGrains, SALT_VERSION } from './collect.js';
+export { readSystemFile } from './system-files.js';

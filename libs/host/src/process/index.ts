@@ -1,0 +1,4 @@
+export { failureOf, queryChecked, runChecked } from './checked.js';
+export { createHost, type HostOptions } from './host.js';
+export { endProcessGroup } from './process-group.js';
+export { isExecutable, which } from './which.js';
