@@ -1,0 +1,25 @@
+import { deeper } from '@saltern/diagnostics';
+import { deepCopy, Dict, type Value } from '@saltern/python';
+import { shareOrigins } from './origins.js';
+
+/** A deep copy that keeps origins. As in Python, what was one object in two places still is. */
+export function copyData<T extends Value>(value: T): T;
+export function copyData(value: Value): Value {
+  return copy(value, new Map(), 0);
+}
+
+function copy(value: Value, copies: Map<Value, Value>, depth: number): Value {
+  if (typeof value !== 'object' || value === null) return value;
+  if (!(value instanceof Dict || Array.isArray(value))) return deepCopy(value, depth);
+  const known = copies.get(value);
+  if (known) return known;
+  const inner = deeper(depth);
+  let made: Dict | Value[];
+  if (Array.isArray(value)) made = value.map((item) => copy(item, copies, inner));
+  else {
+    made = new Dict();
+    for (const [key, item] of value) made.set(key, copy(item, copies, inner));
+  }
+  copies.set(value, shareOrigins(value, made));
+  return made;
+}

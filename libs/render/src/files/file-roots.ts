@@ -1,0 +1,110 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { HostError, type FileServer, type Roots, type TreeFile } from '@saltern/contracts';
+import { systemCodeOf } from '@saltern/diagnostics';
+import { Dict } from '@saltern/python';
+import { isWithin, listRoots, statOf, type Listing } from './listing.js';
+import { servingRules, type ServingRules } from './rules.js';
+
+/** The environment, and the part of its paths, that stands for any name. */
+const ANY_ENV = '__env__';
+const HASHED_AT_ONCE = 1024 * 1024;
+
+/**
+ * A tree in live folders. `opts` supplies Salt's `file_ignore_*` and `fileserver_*symlinks` settings. Each environment
+ * is listed once, so make a new one to see files that were added since.
+ */
+export class FileRoots implements FileServer {
+  private readonly rules: ServingRules;
+  private readonly listings = new Map<string, Listing>();
+
+  constructor(
+    private readonly roots: Roots,
+    opts = new Dict(),
+  ) {
+    this.rules = servingRules(opts);
+  }
+
+  environments(): readonly string[] {
+    return [...this.roots.keys()];
+  }
+
+  find(wanted: string, env: string): TreeFile | undefined {
+    const relative = path.normalize(wanted);
+    if (path.isAbsolute(relative) || relative.split('/')[0] === '..' || relative.includes('\0')) return undefined;
+    for (const root of this.foldersOf(env)) {
+      const full = path.join(root, relative);
+      const stats = statOf(full);
+      if (!stats?.isFile() || this.rules.ignores(full) || this.rules.ignores(relative)) continue;
+      if (!this.rules.followsLinks && !isWithin(root, full)) continue;
+      return new LiveFile(relative, env, full, stats.size, stats.mode & 0o7777);
+    }
+    return undefined;
+  }
+
+  files(env: string): readonly string[] {
+    return this.listing(env).files;
+  }
+
+  folders(env: string): readonly string[] {
+    return this.listing(env).folders;
+  }
+
+  symlinks(env: string): ReadonlyMap<string, string> {
+    return this.listing(env).symlinks;
+  }
+
+  private listing(env: string): Listing {
+    const listing = this.listings.get(env) ?? listRoots(this.foldersOf(env), this.rules);
+    this.listings.set(env, listing);
+    return listing;
+  }
+
+  private foldersOf(env: string): readonly string[] {
+    const named = this.roots.get(env);
+    if (named) return named;
+    if (env === '' || env.includes('\0') || env.split('/').includes('..')) return [];
+    return this.roots.get(ANY_ENV)?.map((root) => root.split(ANY_ENV).join(env)) ?? [];
+  }
+}
+
+class LiveFile implements TreeFile {
+  constructor(
+    readonly path: string,
+    readonly env: string,
+    readonly shownAs: string,
+    readonly size: number,
+    readonly mode: number,
+  ) {}
+
+  read(): Uint8Array {
+    return this.reading((descriptor) => fs.readFileSync(descriptor));
+  }
+
+  sha256(): string {
+    return this.reading((descriptor) => {
+      const hash = createHash('sha256');
+      const buffer = Buffer.allocUnsafe(Math.min(HASHED_AT_ONCE, this.size + 4096));
+      for (let count; (count = fs.readSync(descriptor, buffer)) > 0;) hash.update(buffer.subarray(0, count));
+      return hash.digest('hex');
+    });
+  }
+
+  localPath(): string {
+    return this.shownAs;
+  }
+
+  private reading<T>(use: (descriptor: number) => T): T {
+    let descriptor: number | undefined;
+    try {
+      descriptor = fs.openSync(this.shownAs, 'r');
+      return use(descriptor);
+    } catch (error) {
+      const code = systemCodeOf(error);
+      throw new HostError(`Cannot read ${this.shownAs}: ${code === 'EACCES' ? 'permission denied' : code}`);
+    } finally {
+      if (descriptor !== undefined) fs.closeSync(descriptor);
+    }
+  }
+}

@@ -1,0 +1,10 @@
+export { copyData } from './data/copy.js';
+export { assignData, MERGE_STRATEGIES, mergeData, updateData } from './data/merge.js';
+export { carryOrigin, itemOrigin, keyOrigin, shareOrigins, valueOrigin } from './data/origins.js';
+export { traverse } from './data/traverse.js';
+export { FileRoots } from './files/file-roots.js';
+export { loadJson, parseJson } from './json/parse.js';
+export { checkSourceSize, decodeSource } from './source/decode.js';
+export { asWritten, type MappedText } from './source/mapped-text.js';
+export { parseArgument } from './yaml/argument.js';
+export { parseYaml, parseYamlText } from './yaml/parse.js';

@@ -1,0 +1,42 @@
+import { ProblemError, type SourceFile } from '@saltern/diagnostics';
+import type { Value } from '@saltern/python';
+import { asWritten, errorIn, type MappedText } from '../source/mapped-text.js';
+import { ValueBuilder } from './builder.js';
+import { YamlMistake } from './mistake.js';
+import { syntaxTreeOf } from './syntax.js';
+
+const UNPRINTABLE = /[^\t\n\r -~\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
+
+/** Reads YAML as Salt does. An empty document is None. Throws `ProblemError`. */
+export function parseYaml(file: SourceFile): Value {
+  return parseYamlText(asWritten(file));
+}
+
+export function parseYamlText(source: MappedText): Value {
+  return parseAnyYaml(source);
+}
+
+/** The authority for unusual syntax and for every error. */
+export function parseAnyYaml(source: MappedText): Value {
+  // Salt's parser takes these for line breaks too. Each is replaced by one character, so offsets hold.
+  const text = source.text.replace(/\r(?!\n)|\x85/g, '\n');
+  const builder = new ValueBuilder({ text, spanAt: (offset) => source.spanAt(offset) });
+  const mistakes = builder.repeats;
+  try {
+    checkCharacters(text);
+    const value = builder.build(syntaxTreeOf(text));
+    if (mistakes.length === 0) return value;
+  } catch (error) {
+    if (!(error instanceof YamlMistake)) throw error;
+    mistakes.push(error);
+  }
+  throw new ProblemError(mistakes.map((each) => errorIn(source, each.offset, each.code, each.message, each.details)));
+}
+
+function checkCharacters(text: string): void {
+  const offset = text.search(UNPRINTABLE);
+  if (offset < 0) return;
+  const code = text.charCodeAt(offset).toString(16).toUpperCase().padStart(4, '0');
+  const hint = `Remove it, or write it as "\\u${code}" inside double quotes.`;
+  throw new YamlMistake(offset, `YAML does not allow the control character U+${code}`, { hint });
+}
