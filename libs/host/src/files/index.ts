@@ -1,0 +1,11 @@
+export * from './access.js';
+export * from './accounts.js';
+export { bytesOf, hashContent, holds, sizeOf, type Content } from './content.js';
+export * from './copy.js';
+export * from './diff.js';
+export * from './folders.js';
+export * from './inspect.js';
+export * from './links.js';
+export * from './temporary.js';
+export { decodeText, encodeText, endingOf, linesOf, looksBinary, withoutEnding } from './text.js';
+export * from './write.js';

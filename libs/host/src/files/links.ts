@@ -1,0 +1,30 @@
+import * as fs from 'node:fs';
+import type { WritableHost } from '@saltern/contracts';
+import type { Access } from './access.js';
+import { attempt } from './errors.js';
+import { temporaryBeside } from './temporary.js';
+import { native } from './text.js';
+
+/** Replaces any link or file at `path` in one step. */
+export function makeLink(_host: WritableHost, path: string, target: string, { uid, gid }: Access = {}): void {
+  replaceWith(path, (staged) => {
+    fs.symlinkSync(native(target), staged);
+    if (uid !== undefined || gid !== undefined) fs.lchownSync(staged, uid ?? -1, gid ?? -1);
+  });
+}
+
+export function makeHardLink(_host: WritableHost, path: string, target: string): void {
+  replaceWith(path, (staged) => fs.linkSync(native(target), staged));
+}
+
+function replaceWith(path: string, make: (staged: string | Buffer) => void): void {
+  const staged = native(temporaryBeside(path));
+  attempt(`make the link ${path}`, () => {
+    try {
+      make(staged);
+      fs.renameSync(staged, native(path));
+    } finally {
+      fs.rmSync(staged, { force: true });
+    }
+  });
+}

@@ -1,0 +1,86 @@
+/** Lines that two texts share: where they start in each, and how many there are. */
+export interface Run {
+  readonly old: number;
+  readonly new: number;
+  readonly length: number;
+}
+
+interface Window {
+  readonly oldStart: number;
+  readonly oldEnd: number;
+  readonly newStart: number;
+  readonly newEnd: number;
+}
+
+/** Past this many comparisons, what is left counts as replaced. The diff is then longer, and still right. */
+const MOST_STEPS = 20_000_000;
+
+/**
+ * Ratcliff and Obershelp's matching: take the longest shared run, then do the same on each side of it. It is not the
+ * shortest diff, but it is the one that Python gives, and Salt reports the text of the diff.
+ */
+export function matchingRuns(before: readonly string[], after: readonly string[]): Run[] {
+  const matcher = new Matcher(before, after);
+  const runs: Run[] = [];
+  const windows: Window[] = [{ oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length }];
+  for (let window = windows.pop(); window && matcher.steps < MOST_STEPS; window = windows.pop()) {
+    const run = matcher.longest(window);
+    if (run.length === 0) continue;
+    runs.push(run);
+    windows.push(
+      { ...window, oldEnd: run.old, newEnd: run.new },
+      { ...window, oldStart: run.old + run.length, newStart: run.new + run.length },
+    );
+  }
+  return runs.sort((a, b) => a.old - b.old);
+}
+
+class Matcher {
+  steps = 0;
+  /** For each old line, where it stands in the new text. */
+  private readonly places: (readonly number[] | undefined)[];
+
+  constructor(
+    private readonly before: readonly string[],
+    private readonly after: readonly string[],
+  ) {
+    const places = new Map<string, number[]>();
+    after.forEach((line, index) => places.get(line)?.push(index) ?? places.set(line, [index]));
+    // In a long text, Python never starts a run at a line that makes up more than 1% of it.
+    const most = after.length < 200 ? Infinity : Math.floor(after.length / 100) + 1;
+    this.places = before
+      .map((line) => places.get(line))
+      .map((found) => (found && found.length <= most ? found : undefined));
+  }
+
+  /** Of equally long runs, the earliest. */
+  longest(window: Window): Run {
+    let best: Run = { old: window.oldStart, new: window.newStart, length: 0 };
+    let endingAbove = new Map<number, number>();
+    for (let line = window.oldStart; line < window.oldEnd && this.steps < MOST_STEPS; line += 1) {
+      const endingHere = new Map<number, number>();
+      const places = this.places[line] ?? [];
+      this.steps += 1 + places.length;
+      for (const place of places) {
+        if (place < window.newStart || place >= window.newEnd) continue;
+        const length = (endingAbove.get(place - 1) ?? 0) + 1;
+        endingHere.set(place, length);
+        if (length > best.length) best = { old: line - length + 1, new: place - length + 1, length };
+      }
+      endingAbove = endingHere;
+    }
+    return this.widened(best, window);
+  }
+
+  /** Takes in the common lines on both sides. */
+  private widened(run: Run, { oldStart, oldEnd, newStart, newEnd }: Window): Run {
+    const same = (offset: number) => {
+      const [old, now] = [run.old + offset, run.new + offset];
+      return old >= oldStart && old < oldEnd && now >= newStart && now < newEnd && this.before[old] === this.after[now];
+    };
+    let [first, end] = [0, run.length];
+    while (same(first - 1)) first -= 1;
+    while (same(end)) end += 1;
+    return { old: run.old + first, new: run.new + first, length: end - first };
+  }
+}

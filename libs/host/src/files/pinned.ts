@@ -1,0 +1,68 @@
+import * as fs from 'node:fs';
+import { HostError } from '@saltern/contracts';
+import { native } from './text.js';
+
+// Node has no openat. A path through /proc/self/fd does the same job: it goes on naming what was opened, whatever is
+// renamed or linked into its place. Without /proc, each step is still checked, but a race is possible.
+
+/** Linux's flag for a descriptor that names a file without opening it, so a pipe or a device is not disturbed. */
+const O_PATH = 0o10000000;
+
+let hasProc: boolean | undefined;
+
+export interface Pin {
+  /** Leads to the pinned file until `release`. */
+  readonly path: string;
+  readonly status: fs.Stats;
+  release(): void;
+}
+
+/** Holds on to what `path` names now. A link in its last part is not followed. */
+export function pin(path: string): Pin {
+  hasProc ??= fs.existsSync('/proc/self/fd');
+  if (!hasProc) return { path, status: fs.lstatSync(native(path)), release: () => undefined };
+  const descriptor = fs.openSync(native(path), O_PATH | fs.constants.O_NOFOLLOW);
+  return {
+    path: `/proc/self/fd/${descriptor}`,
+    status: fs.fstatSync(descriptor),
+    release: () => fs.closeSync(descriptor),
+  };
+}
+
+export function withPinned<T>(path: string, use: (pinned: string, status: fs.Stats) => T): T {
+  const held = pin(path);
+  try {
+    return use(held.path, held.status);
+  } finally {
+    held.release();
+  }
+}
+
+/** Pins the folder that holds `relative`, having passed through real folders only. `root` itself may be a link. */
+export function pinParent(root: string, relative: string): Pin & { readonly entry: string } {
+  const parts = relative.split('/');
+  const name = parts.pop();
+  let folder = pin(`${root}/.`);
+  for (const part of parts) {
+    const outer = folder;
+    try {
+      folder = pin(`${outer.path}/${part}`);
+    } finally {
+      outer.release();
+    }
+    if (folder.status.isDirectory()) continue;
+    folder.release();
+    throw new HostError(`Will not go on to ${root}/${relative}, because '${part}' is a link or a file, not a folder`);
+  }
+  return { ...folder, entry: `${folder.path}/${name}` };
+}
+
+/** Calls `use` with a path to `relative` that no link can divert. */
+export function beneath<T>(root: string, relative: string, use: (entry: string) => T): T {
+  const parent = pinParent(root, relative);
+  try {
+    return use(parent.entry);
+  } finally {
+    parent.release();
+  }
+}

@@ -1,0 +1,117 @@
+import { constants, createReadStream } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { HostError, type WritableHost } from '@saltern/contracts';
+import { systemCodeOf } from '@saltern/diagnostics';
+import { umaskOf, type Access } from './access.js';
+import { sizeOf, type Content } from './content.js';
+import { createFile, fill, giveAccess, withOpenFile } from './create.js';
+import { reworded } from './errors.js';
+import { isFolder, isLink, lstatPath, modeOf, readText, realPath } from './inspect.js';
+import { temporaryBeside } from './temporary.js';
+import { native } from './text.js';
+
+export interface WriteOptions extends Access {
+  /** Replace a link at the path, instead of writing to what it points at. */
+  readonly replaceLink?: boolean;
+}
+
+const ACCOUNT_FILES = ['/etc/passwd', '/etc/group'];
+
+/**
+ * Replaces or creates a file in one step: a reader, or a crash, finds all of the old content or all of the new. An
+ * existing file keeps the owner and mode that `options` leaves out. A new one gets its mode from the umask.
+ */
+export async function writeFile(
+  host: WritableHost,
+  path: string,
+  content: Content,
+  options: WriteOptions = {},
+): Promise<void> {
+  const target = !options.replaceLink && isLink(path) ? realPath(path) : path;
+  const access = accessFor(host, target, options);
+  const staged = temporaryBeside(target);
+  try {
+    await createFile(staged, content, access, host.signal);
+    await moveInto(staged, target, access);
+  } catch (error) {
+    throw reworded(error, `write ${path}`);
+  }
+  if (ACCOUNT_FILES.includes(target)) host.forget();
+  await restoreLabel(host, target);
+}
+
+function accessFor(
+  host: WritableHost,
+  target: string,
+  { uid, gid, mode }: Access,
+): Required<Pick<Access, 'mode'>> & Access {
+  const old = lstatPath(target);
+  if (old?.isFile()) return { uid: uid ?? old.uid, gid: gid ?? old.gid, mode: mode ?? modeOf(old) };
+  if (old && !old.isSymbolicLink()) throw new HostError(`Cannot write ${target}: it is not a regular file`);
+  if (!isFolder(dirname(target)))
+    throw new HostError(`Cannot write ${target}: the folder ${dirname(target)} does not exist`);
+  return { uid, gid, mode: mode ?? 0o666 & ~umaskOf(host) };
+}
+
+async function moveInto(staged: string, target: string, access: Access): Promise<void> {
+  try {
+    await rename(native(staged), native(target));
+  } catch (error) {
+    try {
+      if (systemCodeOf(error) !== 'EBUSY') throw error;
+      return await overwriteMounted(staged, target, access);
+    } finally {
+      await rm(native(staged), { force: true });
+    }
+  }
+  // The file is in place by now, and some file systems cannot sync a folder.
+  await withOpenFile(dirname(target), 'r', (folder) => folder.sync()).catch(() => undefined);
+}
+
+/** A bind-mounted file, such as a container's /etc/hosts, cannot be renamed over. */
+async function overwriteMounted(staged: string, target: string, access: Access): Promise<void> {
+  await withOpenFile(target, constants.O_RDWR | constants.O_NOFOLLOW, async (file) => {
+    const { size, mode } = await file.stat();
+    await giveAccess(file, { ...access, mode: mode & (access.mode ?? mode) & 0o7777 });
+    try {
+      // The part that needs new space goes first, so that a full disk is found before any old byte is lost.
+      const growth = createReadStream(native(staged), { start: size }) as AsyncIterable<Buffer>;
+      await withOpenFile(target, 'a', (end) => fill(end, growth));
+    } catch (error) {
+      await file.truncate(size);
+      throw error;
+    }
+    await fill(file, { file: staged });
+    await file.truncate(sizeOf({ file: staged }));
+    await giveAccess(file, access);
+    await file.sync();
+  });
+}
+
+/** A renamed file keeps the SELinux label that it was made with, which may not be the one for its name. */
+async function restoreLabel(host: WritableHost, path: string): Promise<void> {
+  if (readText('/sys/fs/selinux/enforce') !== '1') return;
+  await host
+    .within({ user: undefined })
+    .query({ argv: ['restorecon', '--', path] })
+    .catch((error: unknown) => {
+      if (!(error instanceof HostError)) throw error;
+    });
+}
+
+/** Writes into the file that is there. For /proc, /sys, devices and logs, which must not be replaced. */
+export async function writeInPlace(
+  host: WritableHost,
+  path: string,
+  content: Content,
+  { append = false } = {},
+): Promise<void> {
+  const isNew = !lstatPath(path);
+  await withOpenFile(path, append ? 'a' : 'w', async (file) => {
+    await fill(file, content, host.signal);
+    if (isNew) await file.chmod(0o666 & ~umaskOf(host));
+  }).catch((error: unknown) => {
+    throw reworded(error, `write ${path}`);
+  });
+}
