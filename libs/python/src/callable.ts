@@ -1,5 +1,7 @@
 import { nearMiss } from '@saltern/diagnostics';
 import { Dict } from './dict.js';
+import { typeError } from './expect.js';
+import { typeName } from './inspect.js';
 import { str } from './repr.js';
 import { PyError, PyObject, type Eventually, type Value } from './value.js';
 
@@ -21,6 +23,11 @@ export class PyFunction extends PyObject {
   override repr(): string {
     return `<function ${this.name}>`;
   }
+}
+
+export function callValue(callee: Value, args: readonly Value[], kwargs = new Dict()): Eventually<Value> {
+  if (callee instanceof PyObject && callee.call) return callee.call(args, kwargs);
+  throw typeError(`A value of type ${typeName(callee)} cannot be called`, callee);
 }
 
 /** A method or a filter: a function of one main value, with Python's positional and keyword arguments. */

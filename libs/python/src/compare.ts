@@ -1,8 +1,10 @@
 import { deeper } from '@saltern/diagnostics';
+import { spend } from './budget.js';
 import { Dict } from './dict.js';
+import { typeError } from './expect.js';
 import { numberOf, sequenceOf, typeName } from './inspect.js';
 import { PySet } from './set.js';
-import { PyError, PyObject, type Value } from './value.js';
+import { PyObject, type Value } from './value.js';
 
 /** Python's `==`. */
 export function equals(left: Value, right: Value, depth = 0): boolean {
@@ -16,7 +18,10 @@ export function equals(left: Value, right: Value, depth = 0): boolean {
     return right instanceof PySet && left.size === right.size && [...left].every((item) => right.has(item));
   }
   const inner = deeper(depth);
-  const same = (ours: Value, theirs: Value | undefined) => theirs !== undefined && equals(ours, theirs, inner);
+  const same = (ours: Value, theirs: Value | undefined) => {
+    spend();
+    return theirs !== undefined && equals(ours, theirs, inner);
+  };
   if (left instanceof Dict) {
     return right instanceof Dict && left.size === right.size && [...left].every(([k, v]) => same(v, right.get(k)));
   }
@@ -35,15 +40,17 @@ export function compareText(left: string, right: string): number {
   return left.length - right.length;
 }
 
-/** Python's order: negative, zero or positive, and NaN when a NaN is involved. */
+/** Python's order: negative, zero or positive, and NaN for a NaN, or for two sets of which neither holds the other. */
 export function compare(left: Value, right: Value, depth = 0): number {
   if (typeof left === 'string' && typeof right === 'string') return compareText(left, right);
   const [a, b] = [numberOf(left), numberOf(right)];
   if (a !== undefined && b !== undefined) return a < b ? -1 : a > b ? 1 : a <= b ? 0 : NaN;
   if (left instanceof Uint8Array && right instanceof Uint8Array) return Buffer.compare(left, right);
+  const [members, others] = [membersOf(left), membersOf(right)];
+  if (members && others) return compareSets(members, others);
   const [ours, theirs] = [sequenceOf(left), sequenceOf(right)];
   if (!ours || !theirs || typeName(left) !== typeName(right)) {
-    throw new PyError('TypeError', `Values of type ${typeName(left)} and ${typeName(right)} have no order`);
+    throw typeError(`Values of type ${typeName(left)} and ${typeName(right)} have no order`, left, right);
   }
   const inner = deeper(depth);
   for (const [index, item] of ours.entries()) {
@@ -52,4 +59,14 @@ export function compare(left: Value, right: Value, depth = 0): number {
     if (!equals(item, other, inner)) return compare(item, other, inner);
   }
   return ours.length - theirs.length;
+}
+
+export function membersOf(value: Value): PySet | undefined {
+  if (value instanceof PyObject) return value.members?.();
+  return value instanceof PySet ? value : undefined;
+}
+
+function compareSets(left: PySet, right: PySet): number {
+  const [smaller, larger] = left.size <= right.size ? [left, right] : [right, left];
+  return [...smaller].every((item) => larger.has(item)) ? left.size - right.size : NaN;
 }

@@ -1,4 +1,5 @@
 import { deeper } from '@saltern/diagnostics';
+import { joinText } from './budget.js';
 import { Float, PyError, PyObject, Tuple, type Value } from './value.js';
 
 const objectNumbers = new WeakMap<PyObject, number>();
@@ -11,9 +12,14 @@ export function hashOf(key: Value, depth = 0): string {
   if (typeof key === 'boolean') return key ? '1' : '0';
   if (typeof key !== 'object') return String(key);
   if (key instanceof Float) return String(Number.isInteger(key.value) ? BigInt(key.value) : key.value);
-  if (key instanceof Tuple) return `(${key.items.map((item) => hashOf(item, deeper(depth))).join()})`;
+  if (key instanceof Tuple)
+    return `(${joinText(
+      key.items.map((item) => hashOf(item, deeper(depth))),
+      ',',
+    )})`;
   if (key instanceof Uint8Array) return `b${key.join('.')}`;
   if (key instanceof PyObject) {
+    key.checkKey?.();
     if (!objectNumbers.has(key)) objectNumbers.set(key, ++objectCount);
     return `#${objectNumbers.get(key)}`;
   }

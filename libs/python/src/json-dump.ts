@@ -1,6 +1,8 @@
 import { deeper } from '@saltern/diagnostics';
+import { joinText, repeatText } from './budget.js';
 import { compare } from './compare.js';
 import { Dict } from './dict.js';
+import { typeError } from './expect.js';
 import { sequenceOf, typeName } from './inspect.js';
 import { reprFloat } from './repr.js';
 import { Float, PyError, type Value } from './value.js';
@@ -18,14 +20,14 @@ export interface JsonStyle {
 
 /** Python's `json.dumps`. */
 export function dumpJson(value: Value, style: JsonStyle = {}): string {
-  const step = typeof style.indent === 'number' ? ' '.repeat(Math.max(0, style.indent)) : style.indent;
+  const step = typeof style.indent === 'number' ? repeatText(' ', style.indent) : style.indent;
   const [comma, colon] = style.separators ?? [step === undefined ? ', ' : ',', ': '];
   const quote = style.ensureAscii === false ? JSON.stringify : quoteAscii;
 
   function wrap(open: string, parts: string[], close: string, depth: number): string {
-    if (step === undefined || parts.length === 0) return open + parts.join(comma) + close;
-    const outer = `\n${step.repeat(depth)}`;
-    return open + outer + step + parts.join(comma + outer + step) + outer + close;
+    if (step === undefined || parts.length === 0) return open + joinText(parts, comma) + close;
+    const outer = `\n${repeatText(step, depth)}`;
+    return open + outer + step + joinText(parts, comma + outer + step) + outer + close;
   }
 
   function write(item: Value, depth: number): string {
@@ -41,7 +43,7 @@ export function dumpJson(value: Value, style: JsonStyle = {}): string {
     const parts = sequenceOf(item)?.map((each) => write(each, inner));
     if (parts) return wrap('[', parts, ']', depth);
     if (style.fallback) return write(style.fallback(item), depth);
-    throw new PyError('TypeError', `A value of type ${typeName(item)} cannot be written as JSON`);
+    throw typeError(`A value of type ${typeName(item)} cannot be written as JSON`, item);
   }
 
   return write(value, 0);

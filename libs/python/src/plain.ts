@@ -1,4 +1,5 @@
 import { deeper } from '@saltern/diagnostics';
+import { spend } from './budget.js';
 import { Dict } from './dict.js';
 import { PySet } from './set.js';
 import { str } from './repr.js';
@@ -56,6 +57,7 @@ export function toJson(value: Value, depth = 0): Json {
 
 export function deepCopy<T extends Value>(value: T, depth?: number): T;
 export function deepCopy(value: Value, depth = 0): Value {
+  spend();
   if (typeof value !== 'object') return value;
   if (Array.isArray(value)) return value.map((item) => deepCopy(item, deeper(depth)));
   if (value instanceof Tuple) return new Tuple(value.items.map((item) => deepCopy(item, deeper(depth))));

@@ -1,4 +1,5 @@
 import { deeper } from '@saltern/diagnostics';
+import { joinText, replaceMatches } from './budget.js';
 import { Dict } from './dict.js';
 import { Float, PyObject, Tuple, type Value } from './value.js';
 
@@ -17,19 +18,26 @@ export function str(value: Value): string {
 
 /** Python's `repr()`. */
 export function repr(value: Value, depth = 0): string {
-  if (typeof value === 'string') return quote(value, /[\\'"\p{C}\p{Z}]/gu);
+  if (typeof value === 'string') return quote(value, /[\\'"\p{C}]|(?! )\p{Z}/gu);
   if (value === null) return 'None';
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   if (typeof value !== 'object') return String(value);
   if (value instanceof Float) return reprFloat(value.value);
   if (value instanceof Uint8Array) return `b${quote(Buffer.from(value).toString('latin1'), /[\\'"]|[^ -~]/g)}`;
-  if (value instanceof PyObject) return value.repr?.() ?? `<${value.typeName}>`;
+  if (value instanceof PyObject) return value.repr?.(deeper(depth)) ?? `<${value.typeName}>`;
   const inner = deeper(depth);
-  const list = (items: Iterable<Value>) => Array.from(items, (item) => repr(item, inner)).join(', ');
+  const list = (items: Iterable<Value>) =>
+    joinText(
+      Array.from(items, (item) => repr(item, inner)),
+      ', ',
+    );
   if (Array.isArray(value)) return `[${list(value)}]`;
   if (value instanceof Tuple) return `(${list(value.items)}${value.items.length === 1 ? ',' : ''})`;
   if (value instanceof Dict) {
-    return `{${Array.from(value, ([key, item]) => `${repr(key, inner)}: ${repr(item, inner)}`).join(', ')}}`;
+    return `{${joinText(
+      Array.from(value, ([key, item]) => `${repr(key, inner)}: ${repr(item, inner)}`),
+      ', ',
+    )}}`;
   }
   return value.size === 0 ? 'set()' : `{${list(value)}}`;
 }
@@ -46,7 +54,7 @@ export function reprFloat(value: number): string {
 
 function quote(text: string, special: RegExp): string {
   const mark = text.includes("'") && !text.includes('"') ? '"' : "'";
-  const body = text.replace(special, (character) => {
+  const body = replaceMatches(text, special, ([character]) => {
     if (character === mark) return `\\${mark}`;
     if (`'" `.includes(character)) return character;
     return SHORT_ESCAPES.get(character) ?? escapeCodePoint(character.codePointAt(0) ?? 0);
@@ -54,7 +62,7 @@ function quote(text: string, special: RegExp): string {
   return mark + body + mark;
 }
 
-function escapeCodePoint(code: number): string {
+export function escapeCodePoint(code: number): string {
   const hex = (width: number) => code.toString(16).padStart(width, '0');
   if (code < 0x100) return `\\x${hex(2)}`;
   return code < 0x10000 ? `\\u${hex(4)}` : `\\U${hex(8)}`;

@@ -19,6 +19,16 @@ export class Tuple {
   constructor(readonly items: readonly Value[]) {}
 }
 
+/** A tuple whose items also have names. */
+export class NamedTuple extends Tuple {
+  constructor(
+    readonly fields: readonly string[],
+    items: readonly Value[],
+  ) {
+    super(items);
+  }
+}
+
 /** Anything that is not data: a function, a macro, a module. A template reaches only what these methods hand out. */
 export abstract class PyObject {
   abstract readonly typeName: string;
@@ -35,7 +45,14 @@ export abstract class PyObject {
   isTruthy?(): boolean;
   equals?(other: Value): boolean;
   str?(): string;
-  repr?(): string;
+  /** `depth` is for the values inside it. */
+  repr?(depth: number): string;
+  /** For an object that takes part in set operations, such as the keys of a dict. */
+  members?(): PySet | undefined;
+  /** For an undefined value: the error to throw in place of a complaint about its type. */
+  misuse?(): Error;
+  /** For an object that cannot always be a key: throws when it cannot. */
+  checkKey?(): void;
 }
 
 /** What Python would have raised. Whoever knows the source position turns it into a problem. */

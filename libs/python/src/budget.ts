@@ -1,0 +1,95 @@
+import { GuardTrip, limits, nameLimit } from '@saltern/diagnostics';
+
+/** Units of work between two looks at the clock and the heap. A unit is about one step, item or 16 characters. */
+const CHECK_INTERVAL = 50_000;
+const BYTES_PER_ITEM = 8;
+/** How far the heap may grow while one budget runs, as a multiple of the largest output. */
+const HEAP_GROWTH = 16;
+const HEAP_SHARE = 0.7;
+
+/** The computing time and memory of one render. Its clock runs only inside `during`, so waits are free. */
+export class Budget {
+  static active: Budget | undefined;
+  private spentMs = 0;
+  private resumedAt = 0;
+  private heapBase: number | undefined;
+
+  during<T>(work: () => T): T {
+    const outer = Budget.active;
+    if (outer === this) return work();
+    Budget.active = this;
+    this.resumedAt = performance.now();
+    try {
+      return work();
+    } finally {
+      this.spentMs += performance.now() - this.resumedAt;
+      Budget.active = outer;
+    }
+  }
+
+  check(): void {
+    if (this.spentMs + performance.now() - this.resumedAt > limits.render_seconds * 1000) {
+      throw new GuardTrip('render_budget', `The render has computed for too long (${nameLimit('render_seconds')})`);
+    }
+    const heap = process.getBuiltinModule('node:v8').getHeapStatistics();
+    const used = heap.used_heap_size + heap.external_memory;
+    this.heapBase ??= used;
+    const allowed = Math.max(limits.rendered_bytes, 2 ** 26) * HEAP_GROWTH;
+    if (used - this.heapBase > allowed || heap.used_heap_size > heap.heap_size_limit * HEAP_SHARE) {
+      throw new GuardTrip('render_budget', 'The render holds too much data in memory');
+    }
+  }
+}
+
+let untilCheck = CHECK_INTERVAL;
+
+/** Call from any loop whose length a template controls. Outside a render it only counts. */
+export function spend(units = 1): void {
+  if ((untilCheck -= units) > 0) return;
+  untilCheck = CHECK_INTERVAL;
+  Budget.active?.check();
+}
+
+/** Call before building text of this length. */
+export function allowText(length: number): void {
+  if (length > limits.rendered_bytes) {
+    throw new GuardTrip('render_budget', `The text would be too long (${nameLimit('rendered_bytes')})`);
+  }
+  if (length > 0) spend(length >> 4);
+}
+
+/** Call before building a list of this length. A list that only grows by `added` items is charged for those. */
+export function allowItems(count: number, added = count): void {
+  if (count * BYTES_PER_ITEM > limits.rendered_bytes) {
+    const rule = `${nameLimit('rendered_bytes')}, and an item counts as ${BYTES_PER_ITEM}`;
+    throw new GuardTrip('render_budget', `The list would be too long (${rule})`);
+  }
+  if (added > 0) spend(added);
+}
+
+export function joinText(parts: readonly string[], separator = ''): string {
+  let length = separator.length * (parts.length - 1);
+  for (const part of parts) length += part.length;
+  allowText(length);
+  spend(parts.length);
+  return parts.join(separator);
+}
+
+export function repeatText(text: string, times: number): string {
+  if (times <= 0 || text === '') return '';
+  allowText(text.length * times);
+  return text.repeat(times);
+}
+
+/** `text.replace` for a global pattern, without V8's list of every match, which can outgrow the heap. */
+export function replaceMatches(text: string, pattern: RegExp, replacement: (match: RegExpExecArray) => string): string {
+  let result = '';
+  let done = 0;
+  for (const match of text.matchAll(pattern)) {
+    result += text.slice(done, match.index) + replacement(match);
+    done = match.index + match[0].length;
+    if (result.length > limits.rendered_bytes) allowText(result.length);
+    spend();
+  }
+  return result + text.slice(done);
+}
