@@ -60,7 +60,7 @@ export function dataFunction<P extends Parameters>(
     ...definition,
     runs: 'anywhere',
     invoke(call, minion) {
-      const bound = bind(definition, call);
+      const bound = bindCall(definition, call);
       return definition.call(readArguments(definition.parameters, bound.given), { ...bound, minion });
     },
   };
@@ -73,14 +73,18 @@ export function hostFunction<P extends Parameters>(
     ...definition,
     runs: 'on-host',
     invoke(call, minion, host) {
-      const bound = bind(definition, call);
+      const bound = bindCall(definition, call);
       const returned = definition.call(readArguments(definition.parameters, bound.given), { ...bound, minion, host });
       return andThen<Plain, Value>(returned, toValue);
     },
   };
 }
 
-function bind(signature: Signature<Parameters>, { fun, args, kwargs }: FunctionCall): Omit<FunctionContext, 'minion'> {
+/** Matches a call's arguments to their names, as Python would. Throws `ArgumentError`. */
+export function bindCall(
+  signature: Omit<Signature<Parameters>, 'summary'>,
+  { fun, args, kwargs }: FunctionCall,
+): Omit<FunctionContext, 'minion'> {
   const names = Object.keys(signature.parameters);
   if (args.length > names.length && !signature.rest) {
     throw new ArgumentError(`${fun} takes at most ${names.length} arguments by position, and was given ${args.length}`);

@@ -1,0 +1,5 @@
+export type { Role } from './defaults.js';
+export * from './load-config.js';
+export { badOption, option, optionOrigin, withOptions } from './option.js';
+export { readSettingsFile } from './settings-files.js';
+export * from './unsupported.js';
