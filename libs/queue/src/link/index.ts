@@ -1,1 +1,16 @@
-export {};
+export * from './connection.js';
+export * from './enrolment.js';
+export * from './key-pair.js';
+export * from './log.js';
+export * from './planner/control.js';
+export * from './planner/fleet-link.js';
+export * from './planner/host-registry.js';
+export * from './planner/join-tokens.js';
+export * from './planner/key-store.js';
+export * from './planner/planner-keys.js';
+export type { RunEnd } from './planner/run-follower.js';
+export * from './planner/runs.js';
+export * from './private-file.js';
+export * from './protocol.js';
+export * from './settings.js';
+export * from './vault.js';

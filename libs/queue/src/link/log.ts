@@ -1,0 +1,22 @@
+import { destination, pino } from 'pino';
+
+/** Messages never quote pillar, results or anything else that is sealed. */
+export interface Log {
+  debug(message: string): void;
+  info(message: string): void;
+  warn(message: string): void;
+  error(message: string): void;
+}
+
+/** One JSON record a line on stderr, so that no text can start a line of its own or reach a terminal as an escape. */
+export function createLog(name: string, level = 'info'): Log {
+  const options = {
+    level,
+    base: { name },
+    timestamp: pino.stdTimeFunctions.isoTime,
+    formatters: { level: (label: string) => ({ level: label }) },
+    // JSON leaves these controls as they are.
+    hooks: { streamWrite: (line: string) => line.replace(/[\u007f-\u009f\u2028\u2029]/g, '?') },
+  };
+  return pino(options, destination({ fd: 2, sync: true }));
+}

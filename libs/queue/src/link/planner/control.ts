@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import { HostError } from '@saltern/contracts';
+import type { Value } from '@saltern/python';
+import type { Redis } from 'ioredis';
+import {
+  contexts,
+  keysOf,
+  REPORT_BYTES,
+  requireSafeId,
+  sealOrder,
+  type Channel,
+  type ControlReply,
+  type ControlRequest,
+  type HostCall,
+} from '../protocol.js';
+import { Script } from '../script.js';
+import type { HostRegistry } from './host-registry.js';
+import type { News } from './news.js';
+import type { PlannerKeys } from './planner-keys.js';
+import { BOUNDED_FIELD_LUA, readReport, replyShape, type Fetched } from './reports.js';
+
+/** A host did not answer in time. What it was asked may still have run. */
+export class HostSilentError extends HostError {}
+
+const REPLY = new Script<Fetched>(`${BOUNDED_FIELD_LUA} return field(KEYS[1], 'reply', ARGV[1])`);
+
+/** A published request can be lost, so it is repeated until it is answered. The worker acts on it once. */
+const REPEAT_MS = { heard: 2000, unheard: 250 };
+
+/** Short requests to a host, which never wait behind its runs. */
+export class ControlLane {
+  constructor(
+    private readonly redis: Redis,
+    private readonly keys: PlannerKeys,
+    private readonly hosts: HostRegistry,
+    private readonly news: News,
+  ) {}
+
+  async ping(host: string, timeoutMs: number): Promise<boolean> {
+    const reply = await this.ask(host, { kind: 'ping', callId: randomUUID() }, timeoutMs);
+    return reply !== undefined && 'value' in reply;
+  }
+
+  /** Runs at most once for each `callId`: asking again, from any planner, gives the first answer. */
+  async call(host: string, call: HostCall, timeoutMs: number): Promise<Value> {
+    requireSafeId(call.callId);
+    const reply = await this.ask(host, { ...call, kind: 'call', startBy: Date.now() + timeoutMs }, timeoutMs);
+    if (!reply) throw new HostSilentError(`${host} did not answer ${call.call.fun} within ${timeoutMs / 1000} s`);
+    if ('error' in reply) throw new HostError(reply.error);
+    return reply.value;
+  }
+
+  private async ask(host: string, request: ControlRequest, timeoutMs: number): Promise<ControlReply | undefined> {
+    const channel = this.hosts.channelOf(host);
+    if (!channel) return { error: `The key of ${host} is not accepted` };
+    const { requests, reply } = keysOf(channel.name);
+    const sealed = sealOrder(channel, this.keys.signingKey, 'control', request);
+    const watch = this.news.watch(reply(request.callId));
+    // Time in which Redis is away is not the host's silence, so the wait starts again after it.
+    const askedAt = performance.now();
+    const leftMs = (): number => timeoutMs - Math.min(performance.now() - askedAt, this.news.listeningMs);
+    try {
+      do {
+        const listeners = await this.redis.publish(requests, sealed);
+        await watch.wait(Math.min(leftMs(), listeners > 0 ? REPEAT_MS.heard : REPEAT_MS.unheard));
+        const answer = await this.fetchReply(channel, request.callId);
+        if (answer) return answer;
+      } while (leftMs() > 0);
+      return undefined;
+    } finally {
+      watch.close();
+    }
+  }
+
+  private async fetchReply({ name, vault }: Channel, callId: string): Promise<ControlReply | undefined> {
+    const maxBytes = REPORT_BYTES.result;
+    const sealed = await REPLY.run(this.redis, [keysOf(name).reply(callId)], [maxBytes]);
+    if (sealed === null) return undefined;
+    const read = readReport(vault, sealed, { shape: replyShape, context: contexts.reply(callId), maxBytes });
+    return 'fault' in read ? { error: `The host's answer ${read.fault}` } : read.report;
+  }
+}

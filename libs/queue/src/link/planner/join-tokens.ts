@@ -1,0 +1,69 @@
+import { createHash, randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fingerprintTag } from '../enrolment.js';
+import { listPrivateFiles, readPrivateFile, writePrivateFile } from '../private-file.js';
+import { dataFolder } from '../settings.js';
+
+export interface JoinTerms {
+  /** A glob for the IDs that may join. */
+  readonly hosts: string;
+  readonly expiresAt: number;
+  /** In the wire format. Pinned on each host that joins. */
+  readonly pinnedGrains: string;
+  readonly createdBy: string;
+}
+
+export interface JoinToken extends JoinTerms {
+  /** Names the token in lists and in the audit log. Not a secret. */
+  readonly id: string;
+  readonly sha256: string;
+}
+
+const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+/** Tokens that let a worker in without an operator. Only their hashes are kept. */
+export class JoinTokens {
+  private readonly folder: string;
+
+  constructor(
+    rootDir: string,
+    private readonly plannerFingerprint: string,
+  ) {
+    this.folder = dataFolder(rootDir, 'pki/join-tokens');
+  }
+
+  create(terms: JoinTerms): { id: string; token: string } {
+    const id = randomBytes(6).toString('hex');
+    const token = ['join', id, randomBytes(24).toString('hex'), fingerprintTag(this.plannerFingerprint)].join('.');
+    writePrivateFile(this.fileOf(id), { ...terms, id, sha256: hashOf(token) } satisfies JoinToken);
+    return { id, token };
+  }
+
+  /** Nothing for a token that is unknown, expired or revoked. */
+  find(token: string): JoinToken | undefined {
+    const found = this.get(token.split('.')[1] ?? '');
+    return found?.sha256 === hashOf(token) ? found : undefined;
+  }
+
+  list(): JoinToken[] {
+    return listPrivateFiles(this.folder).flatMap((id) => this.get(id) ?? []);
+  }
+
+  revoke(id: string): boolean {
+    if (!this.get(id)) return false;
+    fs.rmSync(this.fileOf(id), { force: true });
+    return true;
+  }
+
+  private get(id: string): JoinToken | undefined {
+    const token = /^[0-9a-f]{12}$/.test(id) ? readPrivateFile<JoinToken>(this.fileOf(id)) : undefined;
+    if (!token || token.expiresAt > Date.now()) return token;
+    fs.rmSync(this.fileOf(id), { force: true });
+    return undefined;
+  }
+
+  private fileOf(id: string): string {
+    return path.join(this.folder, `${id}.json`);
+  }
+}

@@ -1,0 +1,83 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '@saltern/diagnostics';
+import { isHostId } from '../enrolment.js';
+import type { Log } from '../log.js';
+import { listPrivateFiles, readOrCreatePrivateFile, readPrivateFile, writePrivateFile } from '../private-file.js';
+import { dataFolder } from '../settings.js';
+
+export interface HostKey {
+  readonly id: string;
+  readonly state: 'pending' | 'accepted' | 'rejected';
+  /** Random, and new with each key: a host that enrols again inherits no job and no password. */
+  readonly name: string;
+  readonly signingKey: string;
+  readonly sealingKey: string;
+  /** In the wire format. */
+  readonly pinnedGrains: string;
+  readonly askedAt: number;
+  /** The fingerprint of the last other key that asked for this ID. */
+  readonly denied?: string;
+}
+
+/**
+ * Hosts' keys, a file for each in the planners' shared folder. They are kept out of Redis so that neither writing to
+ * Redis nor restoring it can enrol a host.
+ */
+export class KeyStore {
+  private readonly folder: string;
+  private readonly known = new Map<string, { stamp: string; key: HostKey | undefined }>();
+
+  constructor(
+    rootDir: string,
+    private readonly log: Log,
+  ) {
+    this.folder = dataFolder(rootDir, 'pki/hosts');
+  }
+
+  /** The same object until the file changes. A damaged file counts as no key, and keeps its ID taken. */
+  get(id: string): HostKey | undefined {
+    const stats = isHostId(id) ? fs.statSync(this.fileOf(id), { throwIfNoEntry: false }) : undefined;
+    if (!stats) {
+      this.known.delete(id);
+      return undefined;
+    }
+    const stamp = `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
+    if (this.known.get(id)?.stamp !== stamp) this.known.set(id, { stamp, key: this.read(id) });
+    return this.known.get(id)?.key;
+  }
+
+  /** Sorted by ID. */
+  list(): HostKey[] {
+    const ids = listPrivateFiles(this.folder).sort();
+    return ids.flatMap((id) => this.get(id) ?? []);
+  }
+
+  /** Gives the key that holds the ID afterwards, which is another if that came first. */
+  claim(key: HostKey): HostKey {
+    return readOrCreatePrivateFile(this.fileOf(key.id), () => key);
+  }
+
+  replace(key: HostKey): void {
+    writePrivateFile(this.fileOf(key.id), key);
+    this.known.delete(key.id);
+  }
+
+  delete({ id }: HostKey): void {
+    fs.rmSync(this.fileOf(id), { force: true });
+    this.known.delete(id);
+  }
+
+  private read(id: string): HostKey | undefined {
+    try {
+      return readPrivateFile<HostKey>(this.fileOf(id));
+    } catch (error) {
+      this.log.error(messageOf(error));
+      return undefined;
+    }
+  }
+
+  private fileOf(id: string): string {
+    return path.join(this.folder, `${id}.json`);
+  }
+}

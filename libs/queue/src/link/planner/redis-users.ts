@@ -1,0 +1,54 @@
+import { createHash } from 'node:crypto';
+import type { Redis } from 'ioredis';
+import type { Grant } from '../enrolment.js';
+import { keysOf } from '../protocol.js';
+import type { HostKey, KeyStore } from './key-store.js';
+import type { PlannerKeys } from './planner-keys.js';
+
+/** What BullMQ's worker and the host's end of the link send, from their scripts too. None of them lists keys. */
+const COMMANDS = `bzpopmin client|setname del eval evalsha exists get hdel hexists hget hgetall hincrby hmget hmset hset
+  incr info llen lpos lpush lrange lrem ltrim pexpire ping pttl publish quit rpoplpush rpush sadd scard select set
+  sismember smembers srem subscribe xadd xtrim zadd zcard zpopmin zrange zrangebyscore zrem zremrangebyrank
+  zremrangebyscore zrevrange zrevrangebyscore zscore`;
+
+/** Keeps one Redis user for each accepted host, and no other. Redis forgets its users when it restarts. */
+export class RedisUsers {
+  private readonly prefix: string;
+  private readonly commands = COMMANDS.split(/\s+/).map((command) => `+${command}`);
+
+  constructor(
+    private readonly redis: Redis,
+    private readonly keys: PlannerKeys,
+    private readonly store: KeyStore,
+  ) {
+    this.prefix = `saltern-${keys.fleetId}-`;
+  }
+
+  loginOf({ name }: HostKey): Grant['login'] {
+    return { username: this.prefix + name, password: this.keys.hostSecret(name, 'redis').toString('hex') };
+  }
+
+  async allow(key: HostKey): Promise<void> {
+    const { username, password } = this.loginOf(key);
+    const { pattern, requests, news } = keysOf(key.name);
+    const hash = createHash('sha256').update(password).digest('hex');
+    const reach = [`~${pattern}`, 'resetchannels', `&${requests}`, `&${news}`];
+    await this.redis.call('ACL', 'SETUSER', username, 'reset', 'on', `#${hash}`, ...reach, ...this.commands);
+  }
+
+  /** Deleting a user closes its connections. Merely switching it off would not. */
+  async cutOff({ name }: HostKey): Promise<void> {
+    await this.redis.call('ACL', 'DELUSER', this.prefix + name);
+  }
+
+  /** With `rewrite`, users that exist are set afresh too, in case their rules or passwords are out of date. */
+  async reconcile(rewrite: boolean): Promise<void> {
+    // Redis is asked first: a key is on disk before its user exists, so no new user can be taken for a stray.
+    const users = (await this.redis.call('ACL', 'USERS')) as string[];
+    const strays = new Set(users.filter((user) => user.startsWith(this.prefix)));
+    const accepted = this.store.list().filter(({ state }) => state === 'accepted');
+    const wanted = accepted.filter(({ name }) => !strays.delete(this.prefix + name) || rewrite);
+    await Promise.all(wanted.map((key) => this.allow(key)));
+    if (strays.size > 0) await this.redis.call('ACL', 'DELUSER', ...strays);
+  }
+}

@@ -1,0 +1,100 @@
+import { contexts, REPORT_BYTES, type Channel, type FinishedRun, type RunProgress } from '../protocol.js';
+import type { Timings } from '../settings.js';
+import type { JournalReader, JournalView } from './journal-reader.js';
+import { progressShape, readReport, reportShape, type Fetched } from './reports.js';
+
+const REASONS = {
+  expired: 'The run was not started before its deadline',
+  offline: 'The host went offline before it started the run',
+  cancelled: 'The run was cancelled before it started',
+  lost: 'The host started the run and then fell silent (see run_silence_seconds). What it did is unknown.',
+  rejected: "The host's worker does not take the job. Its log says why.",
+};
+
+type Verdict = keyof typeof REASONS;
+
+export type RunEnd = FinishedRun | { readonly kind: Verdict; readonly reason: string };
+
+const isVerdict = (text: string): text is Verdict => Object.hasOwn(REASONS, text);
+const endWith = (kind: Verdict): RunEnd => ({ kind, reason: REASONS[kind] });
+
+/** A job that keeps vanishing is being refused: Redis does not lose data that often. */
+const MOST_DISPATCHES = 6;
+
+/** A run may have started although Redis has lost all trace of it. Its worker gets this long to say so. */
+const ANSWER_MS = 3000;
+
+export interface FollowedRun {
+  readonly runId: string;
+  readonly startBy: number;
+  readonly waitOffline?: boolean;
+  readonly channel: Channel;
+  readonly journal: JournalReader;
+  readonly timings: Timings;
+  /** For how long this planner could have heard from the host. */
+  listeningMs(): number;
+  dispatch(): Promise<void>;
+  onProgress?(progress: RunProgress): void;
+}
+
+/** Decides, from each look at a journal, whether its run has ended, must be given up, or must be queued again. */
+export class RunFollower {
+  private progress: Fetched = null;
+  private cancelled = false;
+  private dispatches = 0;
+  private dispatchedAt = 0;
+
+  constructor(private readonly run: FollowedRun) {}
+
+  /** Nothing while the run goes on. */
+  async step(): Promise<RunEnd | undefined> {
+    const { journal } = this.run;
+    const view = await journal.look();
+    if (view.report !== null) return this.endOf(view.report);
+    if (view.verdict !== undefined) return endWith(isVerdict(view.verdict) ? view.verdict : 'rejected');
+    this.noteProgress(view.progress);
+    // Redis may have lost the mark.
+    if (this.cancelled && !view.cancelled) await journal.cancel();
+    this.cancelled ||= view.cancelled;
+    const end = this.reasonToGiveUp(view);
+    if (end) return (await journal.withdraw(end.kind, this.started ? 'unfinished' : 'unstarted')) ? end : undefined;
+    if (!view.queued) {
+      await this.run.dispatch();
+      this.dispatches += 1;
+      this.dispatchedAt = Date.now();
+    }
+    return undefined;
+  }
+
+  private get started(): boolean {
+    return this.progress !== null;
+  }
+
+  private endOf(sealed: NonNullable<Fetched>): RunEnd {
+    const expected = { shape: reportShape, context: contexts.report(this.run.runId), maxBytes: REPORT_BYTES.result };
+    const read = readReport(this.run.channel.vault, sealed, expected);
+    if ('fault' in read) return { kind: 'rejected', reason: `The host's result ${read.fault}` };
+    return read.report.kind === 'finished' ? read.report : endWith(read.report.kind);
+  }
+
+  private noteProgress(sealed: Fetched): void {
+    const { runId, channel } = this.run;
+    const same = Buffer.isBuffer(sealed) && Buffer.isBuffer(this.progress) && sealed.equals(this.progress);
+    if (sealed === null || same) return;
+    this.progress = sealed;
+    const expected = { shape: progressShape, context: contexts.progress(runId), maxBytes: REPORT_BYTES.progress };
+    const read = readReport(channel.vault, sealed, expected);
+    if ('report' in read) this.run.onProgress?.(read.report);
+  }
+
+  private reasonToGiveUp({ presence, queued }: JournalView): RunEnd | undefined {
+    const { timings, startBy, waitOffline } = this.run;
+    const silentMs = Math.min(presence.silentMs, this.run.listeningMs());
+    if (presence.mismatch) return { kind: 'rejected', reason: presence.mismatch };
+    if (!queued && this.dispatches >= MOST_DISPATCHES) return endWith('rejected');
+    if (this.started) return silentMs > timings.silenceMs ? endWith('lost') : undefined;
+    if (this.cancelled) return endWith('cancelled');
+    if (queued && Date.now() > Math.max(startBy, this.dispatchedAt + ANSWER_MS)) return endWith('expired');
+    return !waitOffline && silentMs > timings.offlineMs ? endWith('offline') : undefined;
+  }
+}

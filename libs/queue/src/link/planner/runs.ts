@@ -1,0 +1,126 @@
+import { messageOf } from '@saltern/diagnostics';
+import { FlowProducer } from 'bullmq';
+import type { Redis } from 'ioredis';
+import {
+  HOST_QUEUE_PREFIX,
+  jobIdOf,
+  PROTOCOL_VERSION,
+  requireSafeId,
+  sealOrder,
+  type Channel,
+  type JobData,
+  type RunOrder,
+  type RunProgress,
+} from '../protocol.js';
+import type { Timings } from '../settings.js';
+import type { HostRegistry } from './host-registry.js';
+import { JournalReader } from './journal-reader.js';
+import type { News } from './news.js';
+import type { PlannerKeys } from './planner-keys.js';
+import { RunFollower, type RunEnd } from './run-follower.js';
+
+export interface RunRequest extends Omit<RunOrder, 'job'> {
+  readonly host: string;
+  /** A function is called only when the job has to be queued. */
+  readonly job: string | (() => Promise<string>);
+  /** Wait until `startBy` for a host that is offline. */
+  readonly waitOffline?: boolean;
+}
+
+export interface RunOptions {
+  /** Stops following the run, which goes on. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: RunProgress) => void;
+}
+
+const LONGEST_TICK_MS = 1000;
+
+/** Errors that Redis gives while it is starting, full or held up, and that say nothing about the host. */
+const PASSING_TROUBLE = /^(LOADING|BUSY|OOM|MISCONF|READONLY|EXECABORT|NOSCRIPT)/;
+
+/** One BullMQ queue for each host, and one job for each run. */
+export class Runs {
+  /** It adds to any queue, where a `Queue` object for each host would cost memory for ever. */
+  private readonly producer: FlowProducer;
+
+  constructor(
+    private readonly redis: Redis,
+    private readonly keys: PlannerKeys,
+    private readonly hosts: HostRegistry,
+    private readonly news: News,
+    private readonly timings: Timings,
+  ) {
+    this.producer = new FlowProducer({ connection: redis, prefix: HOST_QUEUE_PREFIX });
+    // The connection reports its own outages.
+    this.producer.on('error', () => undefined);
+  }
+
+  /** Queues a run unless it is queued already, and follows it to its end. Any planner may call it again for that run. */
+  async run(request: RunRequest, { signal, onProgress }: RunOptions = {}): Promise<RunEnd> {
+    const { host, runId } = request;
+    requireSafeId(runId);
+    const keyGone: RunEnd = { kind: 'rejected', reason: "The host's key is no longer accepted" };
+    const channel = this.hosts.channelOf(host);
+    if (!channel) return keyGone;
+    const journal = new JournalReader(this.redis, channel.name, runId);
+    const follower = new RunFollower({
+      ...request,
+      channel,
+      journal,
+      timings: this.timings,
+      listeningMs: () => this.news.listeningMs,
+      dispatch: async () => {
+        const data = await this.sealJob(channel, request);
+        signal?.throwIfAborted();
+        await this.dispatch(channel, runId, data);
+      },
+      onProgress,
+    });
+    const watch = this.news.watch(journal.key);
+    try {
+      do {
+        signal?.throwIfAborted();
+        const end = await follower.step().catch(ignorePassingTrouble);
+        if (end) return end;
+        await watch.wait(Math.min(LONGEST_TICK_MS, this.timings.offlineMs / 3));
+      } while (this.hosts.channelOf(host)?.name === channel.name);
+      return keyGone;
+    } finally {
+      watch.close();
+    }
+  }
+
+  /** Withdraws a run that has not started, and ends the command of one that has. Either way, `run` then resolves. */
+  async cancel(host: string, runId: string): Promise<void> {
+    await this.journalOf(host, runId)?.cancel();
+  }
+
+  /** Frees a run's journal, once its end is stored elsewhere. */
+  async release(host: string, runId: string): Promise<void> {
+    await this.journalOf(host, runId)?.release();
+  }
+
+  close(): Promise<void> {
+    return this.producer.close();
+  }
+
+  private journalOf(host: string, runId: string): JournalReader | undefined {
+    const channel = this.hosts.channelOf(host);
+    return channel && new JournalReader(this.redis, channel.name, runId);
+  }
+
+  private async sealJob(channel: Channel, { runId, job, snapshot, startBy }: RunRequest): Promise<JobData> {
+    const order = { runId, snapshot, startBy, job: typeof job === 'string' ? job : await job() };
+    return { version: PROTOCOL_VERSION, sealed: sealOrder(channel, this.keys.signingKey, 'run', order) };
+  }
+
+  private async dispatch({ name }: Channel, runId: string, data: JobData): Promise<void> {
+    const opts = { jobId: jobIdOf(runId), removeOnComplete: true, removeOnFail: true };
+    // `addBulk` passes over an error that the host's own keys cause. The job is then missing at the next look.
+    await this.producer.addBulk([{ name: 'run', queueName: name, data, opts }]);
+  }
+}
+
+function ignorePassingTrouble(error: unknown): undefined {
+  if (!PASSING_TROUBLE.test(messageOf(error))) throw error;
+}

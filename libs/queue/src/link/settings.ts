@@ -1,0 +1,95 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { option } from '@saltern/config';
+import { arg, ArgumentError, ParameterType, type Config } from '@saltern/contracts';
+import { messageOf } from '@saltern/diagnostics';
+
+export interface RedisSettings {
+  /** `redis://`, `rediss://` or `unix://`. */
+  readonly url: string;
+  readonly tls?: { readonly ca?: string; readonly cert?: string; readonly key?: string };
+  /** Replaces the user and password in the URL. */
+  readonly login?: { readonly username: string; readonly password: string };
+  /** Whether Redis may be reached beyond loopback without TLS. */
+  readonly allowPlaintext?: boolean;
+}
+
+/** The planner's settings. Each worker is told them when it enrols, so that the two sides always agree. */
+export interface Timings {
+  readonly offlineMs: number;
+  readonly silenceMs: number;
+  readonly lockMs: number;
+}
+
+export const redisUrl = new ParameterType('URL', (value) => {
+  const text = arg.text.read(value);
+  if (text.startsWith('/')) return `unix://${text}`;
+  if (text.startsWith('unix:///') || (/^rediss?:\/\/./.test(text) && URL.canParse(text))) return text;
+  throw new ArgumentError('must look like redis://HOST:PORT, rediss://HOST:PORT or unix:///PATH');
+});
+
+export const milliseconds = new ParameterType('seconds', (value) => {
+  const seconds = arg.number.read(value);
+  if (seconds < 0.1 || seconds > 1_000_000) throw new ArgumentError('must be between 0.1 and 1000000 seconds');
+  return Math.round(seconds * 1000);
+});
+
+/** The text of a PEM file that a setting names, relative to the configuration folder. */
+export function pemOption(config: Config, name: string): string | undefined {
+  const pem = new ParameterType('path', (value) => {
+    const file = path.resolve(config.configDir, arg.text.read(value));
+    let text: string;
+    try {
+      text = fs.readFileSync(file, 'utf8');
+    } catch (error) {
+      throw new ArgumentError(`names a file that cannot be read: ${messageOf(error)}`);
+    }
+    if (!text.includes('-----BEGIN ')) throw new ArgumentError(`must name a PEM file, and ${file} is not one`);
+    return text;
+  });
+  return option(config, name, pem.optional('A PEM file'));
+}
+
+/** Where Saltern keeps one kind of its own data. */
+export function dataFolder(rootDir: string, ...steps: string[]): string {
+  return path.join(rootDir, 'var/lib/saltern', ...steps);
+}
+
+/** The socket of the Redis that `saltern up` runs. */
+export const privateRedisSocket = (rootDir: string): string => dataFolder(rootDir, 'redis/redis.sock');
+
+export function configuredRedisUrl(config: Config): string | undefined {
+  return option(config, 'redis_url', redisUrl.optional('The Redis server'));
+}
+
+export function readRedisSettings(config: Config): RedisSettings {
+  return {
+    url: configuredRedisUrl(config) ?? `unix://${privateRedisSocket(config.rootDir)}`,
+    tls: {
+      ca: pemOption(config, 'tls_ca_file'),
+      cert: pemOption(config, 'redis_tls_cert'),
+      key: pemOption(config, 'redis_tls_key'),
+    },
+    allowPlaintext: option(config, 'allow_plaintext', arg.flag.default(false, 'Allow no TLS beyond loopback')),
+  };
+}
+
+export function readTimings(config: Config): Timings {
+  const read = (name: string, ms: number, doc: string): number => option(config, name, milliseconds.default(ms, doc));
+  return {
+    offlineMs: read('host_offline_seconds', 30_000, 'Silence before a host is offline'),
+    silenceMs: read('run_silence_seconds', 300_000, 'Silence before a started run is given up'),
+    lockMs: read('job_lock_seconds', 10_000, 'How long the lock on a job outlives its worker'),
+  };
+}
+
+export function isLoopback(hostname: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(hostname);
+}
+
+/** Safe to log, and to tell a host. */
+export function withoutLogin(url: string): string {
+  if (url.startsWith('unix:')) return url;
+  const { protocol, host, pathname } = new URL(url);
+  return `${protocol}//${host}${pathname}`;
+}
