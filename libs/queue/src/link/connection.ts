@@ -105,7 +105,9 @@ function firstConnection(redis: Redis, shownAs: string, patienceMs: number): Pro
       if (isLoginRefusal(error)) settle(new RedisLoginError(`Redis at ${shownAs} refused the login: ${cause}`));
     };
     const giveUp = (): void =>
-      settle(new RedisAbsentError(`Cannot reach Redis at ${shownAs}: ${cause}. Is it running, and is redis_url right?`));
+      settle(
+        new RedisAbsentError(`Cannot reach Redis at ${shownAs}: ${cause}. Is it running, and is redis_url right?`),
+      );
     const timer = setTimeout(giveUp, patienceMs);
     redis.on('error', onError).on('ready', settle);
   });

@@ -8,6 +8,7 @@ export * from './planner/host-registry.js';
 export * from './planner/join-tokens.js';
 export * from './planner/key-store.js';
 export * from './planner/planner-keys.js';
+export { countHosts } from './planner/presence.js';
 export type { RunEnd } from './planner/run-follower.js';
 export * from './planner/runs.js';
 export * from './private-file.js';

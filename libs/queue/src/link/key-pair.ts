@@ -10,14 +10,13 @@ export interface KeyPair {
 }
 
 export function newKeyPair(curve: Curve): KeyPair {
-  const encodings = {
-    publicKeyEncoding: { type: 'spki', format: 'der' },
-    privateKeyEncoding: { type: 'pkcs8', format: 'der' },
-  } as const;
-  const { publicKey, privateKey } =
-    curve === 'Ed25519' ? generateKeyPairSync('ed25519', encodings) : generateKeyPairSync('x25519', encodings);
-  // Both encodings end with the 32 bytes of the key itself.
-  return { x: publicKey.subarray(-32).toString('base64url'), d: privateKey.subarray(-32).toString('base64url') };
+  const { privateKey } = curve === 'Ed25519' ? generateKeyPairSync('ed25519') : generateKeyPairSync('x25519');
+  // Both encodings end with the key's own 32 bytes. Exporting a new key as a JWK can deadlock Node 20.
+  const raw = (der: Buffer): string => der.subarray(-32).toString('base64url');
+  return {
+    x: raw(createPublicKey(privateKey).export({ type: 'spki', format: 'der' })),
+    d: raw(privateKey.export({ type: 'pkcs8', format: 'der' })),
+  };
 }
 
 export function privateKeyOf(crv: Curve, { x, d }: KeyPair): KeyObject {

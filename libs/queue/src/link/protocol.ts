@@ -76,8 +76,7 @@ export interface HostCall {
 }
 
 export type ControlRequest =
-  | { readonly kind: 'ping'; readonly callId: string }
-  | ({ readonly kind: 'call'; readonly startBy: number } & HostCall);
+  { readonly kind: 'ping'; readonly callId: string } | ({ readonly kind: 'call'; readonly startBy: number } & HostCall);
 
 export type ControlReply = { readonly value: Value } | { readonly error: string };
 

@@ -93,7 +93,7 @@ export class FleetLink {
 
   /** Closes a host's connections and drops all that Redis holds for it. Its key must already be rejected or deleted. */
   async cutOff(key: HostKey): Promise<void> {
-    await this.users.cutOff(key);
+    await this.users.cutOff(key.name);
     const batches = this.redis.scanStream({ match: keysOf(key.name).pattern, count: 1000 });
     for await (const names of batches as AsyncIterable<string[]>) if (names.length > 0) await this.redis.unlink(names);
   }

@@ -10,10 +10,10 @@ import { Vault } from '../vault.js';
 import type { HostKey, KeyStore } from './key-store.js';
 import type { News } from './news.js';
 import type { PlannerKeys } from './planner-keys.js';
-import { PRESENCE_LUA, readPresence, type Presence, type RawPresence } from './presence.js';
+import { isPresent, PRESENCE_LUA, readPresence, type Presence, type RawPresence } from './presence.js';
 import { BOUNDED_FIELD_LUA, profileShape, readReport, type Fetched } from './reports.js';
 
-export interface HostStatus {
+export interface RegisteredHost {
   readonly id: string;
   /** Its worker can take a job now. An online host has a profile. */
   readonly online: boolean;
@@ -28,7 +28,7 @@ export interface HostStatus {
   readonly trouble?: string;
 }
 
-type Described = Pick<HostStatus, 'profile' | 'profileHash' | 'trouble'>;
+type Described = Pick<RegisteredHost, 'profile' | 'profileHash' | 'trouble'>;
 
 const SURVEY = new Script<[RawPresence, jobs: number][]>(`${PRESENCE_LUA}
 local function length(key) return tonumber(redis.pcall('LLEN', key)) or 0 end
@@ -58,9 +58,9 @@ export class HostRegistry {
   ) {}
 
   /** Sorted by ID. */
-  async list(): Promise<HostStatus[]> {
+  async list(): Promise<RegisteredHost[]> {
     const accepted = this.store.list().filter(({ state }) => state === 'accepted');
-    const statuses: HostStatus[] = [];
+    const statuses: RegisteredHost[] = [];
     for (let start = 0; start < accepted.length; start += BATCH) {
       statuses.push(...(await this.survey(accepted.slice(start, start + BATCH))));
       await breathe();
@@ -68,7 +68,7 @@ export class HostRegistry {
     return statuses;
   }
 
-  async status(id: string): Promise<HostStatus | undefined> {
+  async status(id: string): Promise<RegisteredHost | undefined> {
     const key = this.accepted(id);
     return key && (await this.survey([key]))[0];
   }
@@ -120,7 +120,7 @@ export class HostRegistry {
     return channel;
   }
 
-  private async survey(hosts: readonly HostKey[]): Promise<HostStatus[]> {
+  private async survey(hosts: readonly HostKey[]): Promise<RegisteredHost[]> {
     const names = hosts.map(({ name }) => keysOf(name));
     const keys = names.flatMap(({ presence, queue }) => [presence, queue('active'), queue('wait')]);
     let rows = await SURVEY.run(this.redis, keys);
@@ -139,12 +139,12 @@ export class HostRegistry {
     return !stopped && silentMs >= this.timings.offlineMs && silentMs < Infinity;
   }
 
-  private async statusOf(key: HostKey, presence: Presence, busy: boolean): Promise<HostStatus> {
-    const { silentMs, stopped, mismatch, profileHash } = presence;
+  private async statusOf(key: HostKey, presence: Presence, busy: boolean): Promise<RegisteredHost> {
+    const { silentMs, mismatch, profileHash } = presence;
     const described = mismatch ? { trouble: mismatch } : await this.describe(key, profileHash);
     return {
       id: key.id,
-      online: !stopped && silentMs < this.timings.offlineMs && described.profile !== undefined,
+      online: isPresent(presence, this.timings.offlineMs) && described.profile !== undefined,
       busy,
       lastSeen: silentMs < Infinity ? Date.now() - silentMs : undefined,
       pinnedGrains: pinnedGrainsOf(key),
@@ -174,7 +174,9 @@ export class HostRegistry {
     });
     if ('fault' in read) return { trouble: `What the host reports about itself ${read.fault}` };
     const grains = new Dict([...read.report.grains, ...pinnedGrainsOf(key), ['id', id]]);
-    const profileHash = createHash('sha256').update(key.pinnedGrains).update(sealed as Buffer);
+    const profileHash = createHash('sha256')
+      .update(key.pinnedGrains)
+      .update(sealed as Buffer);
     return { profile: { id, grains, opts: read.report.opts.set('id', id) }, profileHash: profileHash.digest('hex') };
   }
 }

@@ -6,16 +6,17 @@ import type { Fetched } from './reports.js';
 
 // A run's journal is a hash among its host's keys, so its size is bounded however long the run lasts.
 //   progress, report: sealed, and written by the worker while it holds the job's lock
-//   cancel: set by a planner
+//   cancel, withdraw: marks that a planner sets. The second has no effect once the run has started.
 //   verdict: why a planner gave the run up
 
-const LOOK = new Script<[RawPresence, number, Fetched, Fetched, Fetched, Fetched]>(`${PRESENCE_LUA}
+const LOOK = new Script<[RawPresence, number, Fetched, Fetched, Fetched, Fetched, Fetched]>(`${PRESENCE_LUA}
 return { presence(KEYS[1]), redis.call('EXISTS', KEYS[2]), field(KEYS[3], 'progress', ARGV[1]),
-  field(KEYS[3], 'report', ARGV[2]), field(KEYS[3], 'cancel', 8), field(KEYS[3], 'verdict', 16) }`);
+  field(KEYS[3], 'report', ARGV[2]), field(KEYS[3], 'cancel', 1), field(KEYS[3], 'withdraw', 1),
+  field(KEYS[3], 'verdict', 16) }`);
 
 // Not BullMQ's own removal, which follows parent keys that it finds in the job, and a host can write those.
 // Dropping the lock fences the worker off: it cannot write to the journal, and so cannot start.
-const WITHDRAW = new Script<number>(`
+const GIVE_UP = new Script<number>(`
 if redis.pcall('HEXISTS', KEYS[1], 'report') == 1 then return 0 end
 if ARGV[3] == 'unstarted' and redis.pcall('HEXISTS', KEYS[1], 'progress') == 1 then return 0 end
 redis.call('DEL', KEYS[1], KEYS[2], KEYS[3])
@@ -25,8 +26,8 @@ redis.call('HSET', KEYS[1], 'verdict', ARGV[2])
 redis.call('PEXPIRE', KEYS[1], ARGV[4])
 return 1`);
 
-const CANCEL = new Script<null>(`
-redis.pcall('HSET', KEYS[1], 'cancel', '1')
+const MARK = new Script<null>(`
+redis.pcall('HSET', KEYS[1], ARGV[5], '1')
 redis.call('PEXPIRE', KEYS[1], ARGV[1])
 redis.call('PUBLISH', ARGV[2], ARGV[3])
 redis.call('PUBLISH', ARGV[4], KEYS[1])`);
@@ -38,12 +39,14 @@ else redis.call('UNLINK', KEYS[1]) end`);
 
 const VERDICT_LINGERS_MS = 600_000;
 
+export type Mark = 'cancel' | 'withdraw';
+
 export interface JournalView {
   readonly presence: Presence;
   readonly queued: boolean;
   readonly progress: Fetched;
   readonly report: Fetched;
-  readonly cancelled: boolean;
+  readonly mark?: Mark;
   readonly verdict?: string;
 }
 
@@ -66,26 +69,26 @@ export class JournalReader {
   async look(): Promise<JournalView> {
     const keys = [this.keys.presence, this.keys.job(this.jobId), this.key];
     const limits = [REPORT_BYTES.progress, REPORT_BYTES.result];
-    const [presence, queued, progress, report, cancel, verdict] = await LOOK.run(this.redis, keys, limits);
+    const [presence, queued, progress, report, cancel, withdraw, verdict] = await LOOK.run(this.redis, keys, limits);
     return {
       presence: readPresence(presence),
       queued: queued === 1,
       progress,
       report,
-      cancelled: cancel !== null,
+      mark: cancel ? 'cancel' : withdraw ? 'withdraw' : undefined,
       verdict: verdict?.toString(),
     };
   }
 
   /** Takes the job back. False if the worker got there first, by ending the run or, where that matters, starting it. */
-  async withdraw(verdict: string, only: 'unstarted' | 'unfinished'): Promise<boolean> {
+  async giveUp(verdict: string, only: 'unstarted' | 'unfinished'): Promise<boolean> {
     const { job, lock, queue } = this.keys;
     const keys = [this.key, job(this.jobId), lock(this.jobId), queue('wait'), queue('active')];
-    return (await WITHDRAW.run(this.redis, keys, [this.jobId, verdict, only, JOURNAL_TTL_MS])) === 1;
+    return (await GIVE_UP.run(this.redis, keys, [this.jobId, verdict, only, JOURNAL_TTL_MS])) === 1;
   }
 
-  async cancel(): Promise<void> {
-    await CANCEL.run(this.redis, [this.key], [JOURNAL_TTL_MS, this.keys.requests, CANCEL_NOTICE, this.keys.news]);
+  async mark(mark: Mark): Promise<void> {
+    await MARK.run(this.redis, [this.key], [JOURNAL_TTL_MS, this.keys.requests, CANCEL_NOTICE, this.keys.news, mark]);
   }
 
   async release(): Promise<void> {

@@ -1,4 +1,8 @@
-import { PRESENCE_TTL_MS, PROTOCOL_VERSION, versionMismatch } from '../protocol.js';
+import type { Config } from '@saltern/contracts';
+import type { Redis } from 'ioredis';
+import { keysOf, PRESENCE_TTL_MS, PROTOCOL_VERSION, versionMismatch } from '../protocol.js';
+import { Script } from '../script.js';
+import { readTimings } from '../settings.js';
 import { BOUNDED_FIELD_LUA, type Fetched } from './reports.js';
 
 /** Defines `presence(key)`, which gives a `RawPresence`. */
@@ -27,4 +31,24 @@ export function readPresence([ttl, state, protocol, hash]: RawPresence): Presenc
     profileHash: Buffer.isBuffer(hash) ? hash.toString('hex') : undefined,
     mismatch: protocol === null || version === PROTOCOL_VERSION ? undefined : versionMismatch('worker', version),
   };
+}
+
+export function isPresent({ stopped, silentMs, mismatch }: Presence, offlineMs: number): boolean {
+  return !stopped && silentMs < offlineMs && mismatch === undefined;
+}
+
+/** The opaque names of the accepted hosts, for counting them. It admits nobody. */
+export const ACCEPTED_NAMES_KEY = 'saltern:link:names';
+
+const CENSUS = new Script<RawPresence[]>(`${PRESENCE_LUA}
+local hosts = {}
+for i, key in ipairs(KEYS) do hosts[i] = presence(key) end
+return hosts`);
+
+/** Needs none of the planner's keys. */
+export async function countHosts(redis: Redis, config: Config): Promise<{ online: number; total: number }> {
+  const { offlineMs } = readTimings(config);
+  const keys = (await redis.smembers(ACCEPTED_NAMES_KEY)).map((name) => keysOf(name).presence);
+  const hosts = await CENSUS.run(redis, keys);
+  return { online: hosts.filter((raw) => isPresent(readPresence(raw), offlineMs)).length, total: hosts.length };
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import type { Grant } from '../enrolment.js';
 import { keysOf } from '../protocol.js';
+import { ACCEPTED_NAMES_KEY } from './presence.js';
 import type { HostKey, KeyStore } from './key-store.js';
 import type { PlannerKeys } from './planner-keys.js';
 
@@ -34,11 +35,13 @@ export class RedisUsers {
     const hash = createHash('sha256').update(password).digest('hex');
     const reach = [`~${pattern}`, 'resetchannels', `&${requests}`, `&${news}`];
     await this.redis.call('ACL', 'SETUSER', username, 'reset', 'on', `#${hash}`, ...reach, ...this.commands);
+    await this.redis.sadd(ACCEPTED_NAMES_KEY, key.name);
   }
 
   /** Deleting a user closes its connections. Merely switching it off would not. */
-  async cutOff({ name }: HostKey): Promise<void> {
+  async cutOff(name: string): Promise<void> {
     await this.redis.call('ACL', 'DELUSER', this.prefix + name);
+    await this.redis.srem(ACCEPTED_NAMES_KEY, name);
   }
 
   /** With `rewrite`, users that exist are set afresh too, in case their rules or passwords are out of date. */
@@ -49,6 +52,6 @@ export class RedisUsers {
     const accepted = this.store.list().filter(({ state }) => state === 'accepted');
     const wanted = accepted.filter(({ name }) => !strays.delete(this.prefix + name) || rewrite);
     await Promise.all(wanted.map((key) => this.allow(key)));
-    if (strays.size > 0) await this.redis.call('ACL', 'DELUSER', ...strays);
+    await Promise.all([...strays].map((user) => this.cutOff(user.slice(this.prefix.length))));
   }
 }

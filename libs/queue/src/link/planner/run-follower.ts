@@ -1,6 +1,6 @@
 import { contexts, REPORT_BYTES, type Channel, type FinishedRun, type RunProgress } from '../protocol.js';
 import type { Timings } from '../settings.js';
-import type { JournalReader, JournalView } from './journal-reader.js';
+import type { JournalReader, JournalView, Mark } from './journal-reader.js';
 import { progressShape, readReport, reportShape, type Fetched } from './reports.js';
 
 const REASONS = {
@@ -40,7 +40,7 @@ export interface FollowedRun {
 /** Decides, from each look at a journal, whether its run has ended, must be given up, or must be queued again. */
 export class RunFollower {
   private progress: Fetched = null;
-  private cancelled = false;
+  private mark: Mark | undefined;
   private dispatches = 0;
   private dispatchedAt = 0;
 
@@ -54,10 +54,10 @@ export class RunFollower {
     if (view.verdict !== undefined) return endWith(isVerdict(view.verdict) ? view.verdict : 'rejected');
     this.noteProgress(view.progress);
     // Redis may have lost the mark.
-    if (this.cancelled && !view.cancelled) await journal.cancel();
-    this.cancelled ||= view.cancelled;
+    if (this.mark && !view.mark) await journal.mark(this.mark);
+    this.mark = view.mark ?? this.mark;
     const end = this.reasonToGiveUp(view);
-    if (end) return (await journal.withdraw(end.kind, this.started ? 'unfinished' : 'unstarted')) ? end : undefined;
+    if (end) return (await journal.giveUp(end.kind, this.started ? 'unfinished' : 'unstarted')) ? end : undefined;
     if (!view.queued) {
       await this.run.dispatch();
       this.dispatches += 1;
@@ -93,7 +93,7 @@ export class RunFollower {
     if (presence.mismatch) return { kind: 'rejected', reason: presence.mismatch };
     if (!queued && this.dispatches >= MOST_DISPATCHES) return endWith('rejected');
     if (this.started) return silentMs > timings.silenceMs ? endWith('lost') : undefined;
-    if (this.cancelled) return endWith('cancelled');
+    if (this.mark) return endWith('cancelled');
     if (queued && Date.now() > Math.max(startBy, this.dispatchedAt + ANSWER_MS)) return endWith('expired');
     return !waitOffline && silentMs > timings.offlineMs ? endWith('offline') : undefined;
   }

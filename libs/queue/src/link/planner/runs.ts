@@ -92,7 +92,12 @@ export class Runs {
 
   /** Withdraws a run that has not started, and ends the command of one that has. Either way, `run` then resolves. */
   async cancel(host: string, runId: string): Promise<void> {
-    await this.journalOf(host, runId)?.cancel();
+    await this.journalOf(host, runId)?.mark('cancel');
+  }
+
+  /** Like `cancel`, but a run that has started goes on. Both may come before `run`. */
+  async withdraw(host: string, runId: string): Promise<void> {
+    await this.journalOf(host, runId)?.mark('withdraw');
   }
 
   /** Frees a run's journal, once its end is stored elsewhere. */
