@@ -1,4 +1,4 @@
-import { homedir } from 'node:os';
+import { homedir, userInfo } from 'node:os';
 import { HostError, type Fact, type Host } from '@saltern/contracts';
 import { readText } from './inspect.js';
 
@@ -136,4 +136,9 @@ export function expandHome(path: string): string {
   const [, user, rest = ''] = /^~([^/]*)(.*)/s.exec(path) ?? [];
   const home = user ? rowsOf(readText('/etc/passwd')).find(([name]) => name === user)?.[5] : homedir();
   return home === undefined ? path : home.replace(/\/+$/, '') + rest || '/';
+}
+
+/** For `Command.user`: runs Saltern's own file tools as the process's user, whatever a chunk's `runas` says. */
+export function ownUser(host: Host): string | undefined {
+  return host.scope.user === undefined ? undefined : userInfo().username;
 }

@@ -9,3 +9,8 @@ export * from './links.js';
 export * from './temporary.js';
 export { decodeText, encodeText, endingOf, linesOf, looksBinary, withoutEnding } from './text.js';
 export * from './write.js';
+export * from './backup.js';
+export { cacheEntry, cacheFolder, downloadPath } from './cache.js';
+export * from './digest.js';
+export * from './encoding.js';
+export * from './source.js';

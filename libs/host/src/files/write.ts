@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { HostError, type WritableHost } from '@saltern/contracts';
 import { systemCodeOf } from '@saltern/diagnostics';
 import { umaskOf, type Access } from './access.js';
+import { ownUser } from './accounts.js';
 import { sizeOf, type Content } from './content.js';
 import { createFile, fill, giveAccess, withOpenFile } from './create.js';
 import { reworded } from './errors.js';
@@ -92,12 +93,9 @@ async function overwriteMounted(staged: string, target: string, access: Access):
 /** A renamed file keeps the SELinux label that it was made with, which may not be the one for its name. */
 async function restoreLabel(host: WritableHost, path: string): Promise<void> {
   if (readText('/sys/fs/selinux/enforce') !== '1') return;
-  await host
-    .within({ user: undefined })
-    .query({ argv: ['restorecon', '--', path] })
-    .catch((error: unknown) => {
-      if (!(error instanceof HostError)) throw error;
-    });
+  await host.query({ argv: ['restorecon', '--', path], user: ownUser(host) }).catch((error: unknown) => {
+    if (!(error instanceof HostError)) throw error;
+  });
 }
 
 /** Writes into the file that is there. For /proc, /sys, devices and logs, which must not be replaced. */

@@ -1,0 +1,173 @@
+import { ArgumentError, HostError, type Host, type Minion, type TreeFile } from '@saltern/contracts';
+import { didYouMean } from '@saltern/diagnostics';
+import { Dict, isTruthy, repr, sequenceOf, str, type Value } from '@saltern/python';
+import { request, shownUrl, type HttpRequest } from '../http/index.js';
+import { downloadPath, downloadTo, dropDownload, isCurrent } from './cache.js';
+import { hashContent } from './content.js';
+import { findDigest, parseDigest, type Digest } from './digest.js';
+import { isFile, modeOf, readText, statPath } from './inspect.js';
+
+export interface SourceSite {
+  readonly host: Host;
+  readonly minion: Minion;
+  /** For a `salt://` address that names none. */
+  readonly env: string;
+}
+
+export interface SourceRequest {
+  /** An address or a path, or a list of them, of which the first that exists is used. An item may be `{address: hash}`. */
+  readonly source: Value;
+  /** `source_hash`: a hash, `KIND=HASH`, or the address of a checksum file. A `salt://` source needs none. */
+  readonly hash?: string;
+  /** The names to look for in a checksum file, besides the source's own. */
+  readonly hashName?: string;
+  readonly destination?: string;
+  /** Needs no hash, and checks none. As in Salt, a cached download is then used without asking the server. */
+  readonly skipVerify?: boolean;
+  /** Needs no hash, and downloads each time: for scripts, keys and the like. */
+  readonly fresh?: boolean;
+  /** Needs no hash, and downloads when the server's ETag changes. */
+  readonly useEtag?: boolean;
+  readonly verifySsl?: boolean;
+}
+
+export interface FetchedSource {
+  /** For messages: it holds no password. */
+  readonly url: string;
+  /** On this machine. Never write to it. */
+  readonly path: string;
+  readonly tree?: TreeFile;
+}
+
+/** Splits `salt://path?saltenv=name`. `undefined` for any other address. */
+export function parseTreeUrl(url: string, usualEnv: string): { path: string; env: string } | undefined {
+  const [, path, env] = /^salt:\/\/\/*(.*?)(?:\?saltenv=(.*)|\?env=.*)?$/s.exec(url) ?? [];
+  return path === undefined ? undefined : { path, env: env || usualEnv };
+}
+
+/** Finds a source, brings it to this machine and checks its hash. Throws `HostError` or `ArgumentError`. */
+export async function fetchSource(site: SourceSite, wanted: SourceRequest): Promise<FetchedSource> {
+  const source = await findSource(site, wanted);
+  const path = await source.fetch();
+  await source.verify(path);
+  return { url: source.url, path, tree: source.tree };
+}
+
+/** Settles which source is meant, and downloads nothing. */
+export async function findSource(site: SourceSite, wanted: SourceRequest): Promise<Source> {
+  const candidates = (sequenceOf(wanted.source) ?? [wanted.source]).map((item) => candidate(site, wanted, item));
+  for (const [index, source] of candidates.entries()) {
+    // The last address is not probed, because the download's own error says more.
+    if (source.isRemote ? index === candidates.length - 1 || (await source.answers()) : source.exists()) return source;
+  }
+  const [only] = candidates;
+  if (only && candidates.length === 1) throw new ArgumentError(only.whyMissing(), 'source');
+  throw new ArgumentError(`None of the sources exists: ${candidates.map(({ url }) => url).join(', ')}`, 'source');
+}
+
+function candidate(site: SourceSite, wanted: SourceRequest, item: Value): Source {
+  const [address, hash] = (item instanceof Dict && item.size === 1 ? [...item][0] : undefined) ?? [item];
+  if (typeof address !== 'string') throw new ArgumentError(`A source must be text, not ${repr(item)}`, 'source');
+  return new Source(site, address, isTruthy(hash) ? { ...wanted, hash: str(hash ?? '') } : wanted);
+}
+
+export class Source {
+  /** For messages: it holds no password. */
+  readonly url: string;
+  readonly tree: TreeFile | undefined;
+  readonly isRemote: boolean;
+  /** Where a local file is, or where a download is kept. */
+  private readonly path: string;
+  private expected: Promise<Digest | undefined> | undefined;
+
+  constructor(
+    private readonly site: SourceSite,
+    readonly address: string,
+    private readonly wanted: SourceRequest,
+  ) {
+    const inTree = parseTreeUrl(address, site.env);
+    this.url = shownUrl(address);
+    this.tree = inTree && site.minion.files.find(inTree.path, inTree.env);
+    this.isRemote = !inTree && /^(?!file:)\w+:\/\//.test(address);
+    this.path = this.isRemote ? downloadPath(site.minion.config, address) : address.replace(/^file:\/\//, '');
+  }
+
+  /** Whether it can be read with no download. */
+  exists(): boolean {
+    return this.tree !== undefined || (this.path.startsWith('/') && isFile(this.path));
+  }
+
+  async answers(): Promise<boolean> {
+    try {
+      return (await request({ ...this.httpRequest(), method: 'HEAD' })).status < 400;
+    } catch (error) {
+      if (error instanceof HostError && !this.site.host.signal.aborted) return false;
+      throw error;
+    }
+  }
+
+  whyMissing(): string {
+    const inTree = parseTreeUrl(this.address, this.site.env);
+    if (!inTree)
+      return `The source ${this.url} ${this.path.startsWith('/') ? 'is not a file' : 'is not an absolute path or an address'}`;
+    const hint = didYouMean(inTree.path, this.site.minion.files.files(inTree.env));
+    return `The source ${this.url} is not in the environment '${inTree.env}'${hint ? `. ${hint}` : ''}`;
+  }
+
+  /** For `mode: keep`. A download has none. */
+  mode(): number | undefined {
+    const status = this.tree || this.isRemote ? undefined : statPath(this.path);
+    return this.tree?.mode ?? (status && modeOf(status));
+  }
+
+  /** What `source_hash` says that the content must be. */
+  digest(): Promise<Digest | undefined> {
+    return (this.expected ??= this.readDigest());
+  }
+
+  /** A path on this machine, not yet verified. */
+  async fetch(): Promise<string> {
+    if (this.tree) return this.tree.localPath();
+    if (this.isRemote && !(await this.isCached())) await downloadTo(this.path, this.httpRequest());
+    return this.path;
+  }
+
+  async verify(path: string): Promise<void> {
+    const digest = await this.digest();
+    const actual = digest && (await hashContent({ file: path }, digest.algorithm));
+    if (!digest || actual === digest.hex) return;
+    this.discard();
+    const message = `The ${digest.algorithm} hash of ${this.url} is ${actual}, but source_hash gives ${digest.hex}`;
+    throw new ArgumentError(message, 'source_hash');
+  }
+
+  /** Removes a download from the cache. */
+  discard(): void {
+    if (this.isRemote) dropDownload(this.path);
+  }
+
+  /** Whether the cache holds a download that can be used. */
+  async isCached(): Promise<boolean> {
+    const { skipVerify, fresh, useEtag } = this.wanted;
+    const digest = await this.digest();
+    if (digest) return this.exists() && (await hashContent({ file: this.path }, digest.algorithm)) === digest.hex;
+    if (fresh) return false;
+    if (useEtag) return isCurrent(this.path, this.httpRequest());
+    if (skipVerify) return this.exists();
+    throw new ArgumentError(`The source ${this.url} needs a source_hash, or skip_verify: True`, 'source');
+  }
+
+  private async readDigest(): Promise<Digest | undefined> {
+    const { hash, hashName, destination, skipVerify, verifySsl } = this.wanted;
+    if (!hash || skipVerify || this.tree) return undefined;
+    if (!/^(\/|\w+:\/\/)/.test(hash)) return parseDigest(hash);
+    const listing = await fetchSource(this.site, { source: hash, fresh: true, verifySsl });
+    const digest = findDigest(readText(listing.path) ?? '', { hashName, destination, source: this.address });
+    if (!digest) throw new ArgumentError(`The source_hash file ${listing.url} holds no hash`, 'source_hash');
+    return digest;
+  }
+
+  private httpRequest(): HttpRequest {
+    return { url: this.address, verifySsl: this.wanted.verifySsl, signal: this.site.host.signal };
+  }
+}
