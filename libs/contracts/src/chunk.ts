@@ -46,6 +46,8 @@ export interface Chunk {
   readonly name: Value;
   /** Salt's order number, with `first`, `last` and `names` worked in. */
   readonly order: number;
+  /** The order before `names` adds its fraction and before a negative one moves to the end, where that differs. */
+  readonly baseOrder?: number;
   /** Every argument as written but `name`, `names` and `order`. Requisites and conditions are here too. */
   readonly args: Dict;
   readonly requisites: readonly Requisite[];

@@ -12,6 +12,8 @@ export type LedgerRecord =
       /** Milliseconds since the epoch, so that a resumed run waits only for what is left. */
       readonly retryAt: number;
     }
+  /** What `prereq` foresaw of a target. It is not a result. */
+  | { readonly kind: 'predicted'; readonly step: string; readonly result: boolean | null; readonly comment: string }
   | { readonly kind: 'finished'; readonly step: string; readonly result: StateResult };
 
 /** The record of one run on one host, which keeps an attempt from running twice. */

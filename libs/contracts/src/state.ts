@@ -3,6 +3,7 @@ import type { Chunk } from './chunk.js';
 import type { Host, WritableHost } from './host.js';
 import type { Minion } from './minion.js';
 import { readArguments, type ArgumentsOf, type Parameters } from './parameter.js';
+import type { StateResult } from './result.js';
 
 export type Changes = Dict | PlainRecord;
 
@@ -42,6 +43,10 @@ export interface StateContext {
   readonly chunks: readonly Chunk[];
   /** The chunks that this one waits for, with `_in` forms, wildcards and `sls:` resolved. */
   required(): readonly Chunk[];
+  /** The watched chunks whose changes set off `react`. */
+  changedWatches(): readonly Chunk[];
+  /** Nothing for a chunk that has not finished. */
+  resultOf(chunk: Chunk): StateResult | undefined;
   /** The function's own arguments by name, slots filled, for telling None from absent and for undeclared ones. */
   readonly given: Dict;
   /** Adds to the result's `warnings`. */
