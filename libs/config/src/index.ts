@@ -1,3 +1,4 @@
+export * from './api-address.js';
 export type { Role } from './defaults.js';
 export * from './load-config.js';
 export { badOption, option, optionOrigin, withOptions } from './option.js';
