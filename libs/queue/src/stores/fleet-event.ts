@@ -1,5 +1,7 @@
-import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Guard } from '@saltern/diagnostics';
+import type { Write } from './atomic.js';
+import { KEYS } from './keys.js';
 import { parseRecord, writeRecord } from './record.js';
 import type { HostCounts, HostEnding, RolloutEnding, Step, Trigger } from './rollout.js';
 
@@ -80,14 +82,11 @@ export interface HostFinished extends RolloutFacts {
  */
 export type FleetEvent = RolloutStarted | RolloutFinished | PlanCompiled | RunFinished | HostFinished;
 
-/** Higher qualities cost several times the time and save little on this data. */
-const QUICK = { params: { [constants.BROTLI_PARAM_QUALITY]: 3 } };
-
 /** Events of one step share a stream entry: they name the same states, so they compress well together. */
-export function packEvents(events: readonly FleetEvent[]): Buffer {
-  return brotliCompressSync(writeRecord({ events }), QUICK);
+export function appendEvents(events: readonly FleetEvent[]): Write {
+  return ['XADD', KEYS.events, '*', 'events', deflateRawSync(writeRecord({ events }), { level: 3 })];
 }
 
 export function unpackEvents(packed: Buffer): FleetEvent[] {
-  return parseRecord<{ events: FleetEvent[] }>(brotliDecompressSync(packed).toString(), 'event').events;
+  return parseRecord<{ events: FleetEvent[] }>(inflateRawSync(packed).toString(), 'event').events;
 }

@@ -1,5 +1,17 @@
+export * from './api-views.js';
 export * from './event-stream.js';
 export type * from './fleet-event.js';
+export * from './fleet-status.js';
+export type { Standing } from './fleet-store.js';
+export type { MineEntry, MineItem } from './mine-store.js';
+export type { Notice } from './outbox.js';
 export { StoredVersionError } from './record.js';
+export * from './rollout-lease.js';
+export { SEALED_AT, type ReportPart } from './rollout-secrets.js';
+export * from './rollout-status.js';
+export type { RolloutHead } from './rollout-store.js';
 export * from './rollout.js';
+export type { ScheduleRecord, StoredSchedule } from './schedule-store.js';
+export * from './sealer.js';
 export * from './snapshot.js';
+export * from './stores.js';

@@ -6,7 +6,6 @@ export const KEYS = {
   checkpoints: `${PREFIX}:events:checkpoints`,
   rollouts: `${PREFIX}:rollouts`,
   active: `${PREFIX}:rollouts:active`,
-  openRuns: `${PREFIX}:open-runs`,
   standings: `${PREFIX}:standings`,
   schedules: `${PREFIX}:schedules`,
   scheduleTicks: `${PREFIX}:schedules:ticks`,

@@ -16,8 +16,8 @@ export function writeRecord(record: object): string {
 
 /** Only for records that a planner wrote: the version is checked, and the shape is trusted. */
 export function parseRecord<T>(text: string, what: string): T {
-  const record = JSON.parse(text) as { version?: unknown };
-  if (record.version !== RECORD_VERSION) throw new StoredVersionError(what, record.version);
+  const { version, ...record } = JSON.parse(text) as { version?: unknown };
+  if (version !== RECORD_VERSION) throw new StoredVersionError(what, version);
   return record as T;
 }
 

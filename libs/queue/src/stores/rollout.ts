@@ -100,7 +100,10 @@ export const hostRunSchema = z.object({
   step: z.enum(['main', 'health']),
   /** From 1. A host joins a wave when it is picked to start. */
   wave: count.optional(),
+  /** When splay lets it start. */
   startAt: time.optional(),
+  /** When the wait for an offline host ends. */
+  waitUntil: time.optional(),
   queuedAt: time.optional(),
   startedAt: time.optional(),
   finishedAt: time.optional(),
@@ -112,6 +115,8 @@ export const hostRunSchema = z.object({
   /** Stands for all that decides what the run does: equal marks mean equal plans, files and pillar. */
   planMark: z.string().optional(),
   drift: z.boolean().optional(),
+  /** Why it ended without a result, where its status does not say it all. */
+  reason: z.string().optional(),
 });
 
 export type Target = z.infer<typeof targetSchema>;

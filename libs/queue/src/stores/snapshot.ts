@@ -1,7 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import type { FileServer, TreeFile } from '@saltern/contracts';
 import type { Eventually } from '@saltern/python';
-import { parseRecord } from './record.js';
+import { parseRecord, writeRecord } from './record.js';
+
+/** Salt's name for the roots that serve any environment without roots of its own. */
+export const ANY_ENVIRONMENT = '__env__';
 
 export interface SnapshotFile {
   readonly path: string;
@@ -13,6 +16,8 @@ export interface SnapshotFile {
 
 export interface SnapshotEnvironment {
   readonly name: string;
+  /** A root with `__env__` in its path gives it. It is served when asked for, and is not among the environments. */
+  readonly unlisted?: boolean;
   /** Sorted by path, as are the folders. */
   readonly files: readonly SnapshotFile[];
   readonly folders: readonly string[];
@@ -21,8 +26,11 @@ export interface SnapshotEnvironment {
 
 /** A tree as it was at one moment. A snapshot is named by the SHA-256 of its manifest's JSON. */
 export interface SnapshotManifest {
-  readonly version: 1;
   readonly environments: readonly SnapshotEnvironment[];
+}
+
+export function writeManifest(manifest: SnapshotManifest): string {
+  return writeRecord(manifest);
 }
 
 export function parseManifest(text: string): SnapshotManifest {
@@ -56,11 +64,11 @@ export class SnapshotTree implements FileServer {
   }
 
   environments(): readonly string[] {
-    return [...this.indexed.keys()];
+    return [...this.indexed.values()].filter(({ unlisted }) => !unlisted).map(({ name }) => name);
   }
 
   find(path: string, env: string): TreeFile | undefined {
-    const byPath = this.indexed.get(env)?.byPath;
+    const byPath = this.environment(env)?.byPath;
     const file = byPath?.get(path) ?? byPath?.get(withoutIdleSteps(path));
     if (!file) return undefined;
     const { content } = this;
@@ -74,15 +82,19 @@ export class SnapshotTree implements FileServer {
   }
 
   files(env: string): readonly string[] {
-    return this.indexed.get(env)?.paths ?? [];
+    return this.environment(env)?.paths ?? [];
   }
 
   folders(env: string): readonly string[] {
-    return this.indexed.get(env)?.folders ?? [];
+    return this.environment(env)?.folders ?? [];
   }
 
   symlinks(env: string): ReadonlyMap<string, string> {
-    return new Map(this.indexed.get(env)?.symlinks);
+    return new Map(this.environment(env)?.symlinks);
+  }
+
+  private environment(name: string): IndexedEnvironment | undefined {
+    return this.indexed.get(name) ?? this.indexed.get(ANY_ENVIRONMENT);
   }
 }
 

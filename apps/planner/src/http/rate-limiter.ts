@@ -1,0 +1,41 @@
+import { HttpException, HttpStatus } from '@nestjs/common';
+
+const ADDRESSES_KEPT = 10_000;
+
+export class TooManyRequests extends HttpException {
+  constructor(readonly retryAfterSeconds: number) {
+    super(
+      `Too many failed attempts from this address. Try again in ${retryAfterSeconds} s.`,
+      HttpStatus.TOO_MANY_REQUESTS,
+    );
+  }
+}
+
+/** Counts failures for each address, in this planner's memory. Make one for each kind of attempt. */
+export class RateLimiter {
+  /** In the order that their windows opened, so the oldest is the first. */
+  private readonly windows = new Map<string, { failures: number; readonly endsAt: number }>();
+
+  constructor(
+    private readonly allowed = 20,
+    private readonly windowMs = 60_000,
+  ) {}
+
+  /** Answers 429 once the address has used up its failures. */
+  check(address: string, now = Date.now()): void {
+    const window = this.windows.get(address);
+    if (window && window.endsAt > now && window.failures >= this.allowed) {
+      throw new TooManyRequests(Math.ceil((window.endsAt - now) / 1000));
+    }
+  }
+
+  fail(address: string, now = Date.now()): void {
+    for (const [oldest, { endsAt }] of this.windows) {
+      if (endsAt > now && this.windows.size <= ADDRESSES_KEPT) break;
+      this.windows.delete(oldest);
+    }
+    const window = this.windows.get(address) ?? { failures: 0, endsAt: now + this.windowMs };
+    window.failures += 1;
+    this.windows.set(address, window);
+  }
+}

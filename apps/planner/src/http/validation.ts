@@ -1,0 +1,53 @@
+import { BadRequestException, type PipeTransform } from '@nestjs/common';
+import { didYouMean } from '@saltern/diagnostics';
+import { z } from 'zod';
+
+function describeIssue(issue: z.core.$ZodIssue, known: readonly string[]): string {
+  const place = issue.path.length > 0 ? `${issue.path.map(String).join('.')}: ` : '';
+  const hint = issue.code === 'unrecognized_keys' ? didYouMean(issue.keys[0] ?? '', known) : undefined;
+  return `${place}${issue.message}${hint ? `. ${hint}` : ''}`;
+}
+
+/** Each mistake with the field that it is in. */
+export function describeIssues(schema: z.ZodType, { issues }: z.ZodError): string {
+  const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+  return issues.map((issue) => describeIssue(issue, known)).join('; ');
+}
+
+/** For `@Body`, `@Query` and `@Param`. Input that does not fit is answered with 400. */
+export function valid<T>(schema: z.ZodType<T>): PipeTransform<unknown, T> {
+  return {
+    transform(input) {
+      const parsed = schema.safeParse(input);
+      if (!parsed.success) throw new BadRequestException(describeIssues(schema, parsed.error));
+      return parsed.data;
+    },
+  };
+}
+
+/** The name of a token, a schedule or a webhook. */
+export const nameSchema = z
+  .string()
+  .regex(
+    /^[A-Za-z0-9][\w.@-]{0,63}$/,
+    'must be up to 64 letters, digits and . _ @ -, and start with a letter or digit',
+  );
+
+const UNIT_SECONDS: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
+const LONGEST_SECONDS = 3650 * 86_400;
+
+function secondsIn(duration: number | string): number {
+  if (typeof duration === 'number') return duration;
+  if (!/^(\d+(\.\d+)?|(\d+(\.\d+)?[smhdw])+)$/.test(duration)) return Number.NaN;
+  const parts = Array.from(duration.matchAll(/([\d.]+)([a-z]?)/g));
+  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_SECONDS[unit] ?? 0), 0);
+}
+
+const NOT_A_DURATION = 'must be a number of seconds, or a duration such as 90s, 15m, 1h30m or 7d, of up to ten years';
+
+/** Gives seconds. */
+export const durationSchema = z
+  .union([z.number(), z.string().max(40)], NOT_A_DURATION)
+  .refine((duration) => secondsIn(duration) >= 0 && secondsIn(duration) <= LONGEST_SECONDS, NOT_A_DURATION)
+  .transform(secondsIn)
+  .describe('Seconds, or text such as 90s, 15m, 1h30m or 7d');

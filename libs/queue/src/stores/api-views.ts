@@ -1,0 +1,108 @@
+// What the planner's API answers with. The planner documents these shapes, and the command line imports their types.
+import { z } from 'zod';
+import {
+  hostRunSchema,
+  ROLLOUT_ENDINGS,
+  ROLLOUT_STAGES,
+  rolloutSchema,
+  strategySchema,
+  targetSchema,
+} from './rollout.js';
+
+/** Each role may do all that those before it may. */
+export const ROLES = ['read', 'run', 'admin'] as const;
+
+const time = z.number().describe('Milliseconds since the epoch');
+
+export const tokenSchema = z.object({
+  name: z.string(),
+  role: z.enum(ROLES),
+  targets: z.array(z.string()).optional().describe('Globs of the host IDs that it is limited to'),
+  functions: z.array(z.string()).optional().describe('Globs of the functions that it is limited to'),
+  createdBy: z.string().optional(),
+  createdAt: time.optional(),
+  expiresAt: time.optional(),
+});
+
+export const newTokenSchema = tokenSchema.extend({ secret: z.string().describe('Shown only this once') });
+
+export const auditEntrySchema = z.object({
+  id: z.string(),
+  at: time,
+  actor: z.string(),
+  action: z.string(),
+  subject: z.string().optional(),
+  detail: z.string().optional(),
+  address: z.string().optional(),
+});
+
+export const rolloutViewSchema = rolloutSchema.omit({ trees: true }).extend({
+  status: z.enum([...ROLLOUT_STAGES, ...ROLLOUT_ENDINGS]),
+  snapshot: z.string(),
+  commit: z.string().optional(),
+  hosts: z.int(),
+  counts: z.record(z.string(), z.int()).describe('The number of hosts with each status'),
+  wave: z.int(),
+  waveSizes: z.array(z.int()),
+  pausedBy: z.string().optional(),
+  cancelledBy: z.string().optional(),
+  finishedAt: time.optional(),
+});
+
+export const hostRunViewSchema = hostRunSchema.omit({ planMark: true });
+
+const outcome = z.unknown().describe("States, a value or problems: JSON, or with `format=wire` Saltern's wire text");
+
+export const hostReportSchema = hostRunViewSchema.extend({
+  outcome: outcome.optional(),
+  health: outcome.optional(),
+  problems: z.array(z.unknown()).describe('The warnings of its compile'),
+});
+
+/** One message of a rollout's event stream: the rollout, and each host that has changed since the last message. */
+export const rolloutUpdateSchema = z.object({ rollout: rolloutViewSchema, hosts: z.array(hostRunViewSchema) });
+
+export const hostViewSchema = z.object({
+  id: z.string(),
+  online: z.boolean(),
+  lastSeenAt: time.optional(),
+  lastRun: z.object({ rollout: z.string(), at: time, failing: z.boolean(), drifted: z.boolean() }).optional(),
+});
+
+const scheduleSchema = rolloutSchema.pick({ function: true, sls: true, test: true }).extend({
+  name: z.string(),
+  target: targetSchema,
+  strategy: strategySchema,
+  cron: z.string().optional(),
+  timezone: z.string().optional(),
+  everySeconds: z.number().optional(),
+  source: z.enum(['api', 'configuration']),
+  createdBy: z.string().optional(),
+});
+
+const scheduleTickSchema = z.object({ at: time, rollout: z.string().optional(), error: z.string().optional() });
+
+export const scheduleViewSchema = scheduleSchema.extend({
+  nextAt: time.optional(),
+  lastTick: scheduleTickSchema.optional(),
+  lastSuccessAt: time.optional(),
+});
+
+export interface Page<T> {
+  readonly items: readonly T[];
+  /** The `cursor` of the next page. The last page has none. */
+  readonly next?: string;
+}
+
+export type Role = (typeof ROLES)[number];
+export type Token = z.infer<typeof tokenSchema>;
+export type NewToken = z.infer<typeof newTokenSchema>;
+export type AuditEntry = z.infer<typeof auditEntrySchema>;
+export type RolloutView = z.infer<typeof rolloutViewSchema>;
+export type HostRunView = z.infer<typeof hostRunViewSchema>;
+export type HostReport = z.infer<typeof hostReportSchema>;
+export type RolloutUpdate = z.infer<typeof rolloutUpdateSchema>;
+export type HostView = z.infer<typeof hostViewSchema>;
+export type Schedule = z.infer<typeof scheduleSchema>;
+export type ScheduleTick = z.infer<typeof scheduleTickSchema>;
+export type ScheduleView = z.infer<typeof scheduleViewSchema>;

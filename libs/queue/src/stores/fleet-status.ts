@@ -1,0 +1,54 @@
+import type { Redis } from 'ioredis';
+import { FleetStore } from './fleet-store.js';
+import { QUEUE_PREFIX } from './keys.js';
+import { statusOf } from './rollout-status.js';
+import { RolloutStore } from './rollout-store.js';
+import { ROLLOUT_STAGES, type HostStatus } from './rollout.js';
+import { listSchedules } from './schedule-store.js';
+
+export interface ScheduleStatus {
+  readonly name: string;
+  /** Milliseconds since the epoch. A next tick in the past has been missed. */
+  readonly nextAt?: number;
+  readonly lastTickAt?: number;
+  readonly lastSuccessAt?: number;
+}
+
+/** The present state of things, for gauges. */
+export interface FleetStatus {
+  /** Runs that have been sent to a host and have not started, and those that have. */
+  readonly queuedRuns: number;
+  readonly runningRuns: number;
+  /** By each host's last state run. */
+  readonly failingHosts: readonly string[];
+  readonly driftedHosts: readonly string[];
+  readonly activeRollouts: Readonly<Record<(typeof ROLLOUT_STAGES)[number], number>>;
+  /** Among the newest 100, those that halted and have not been retried. */
+  readonly haltedRollouts: number;
+  readonly schedules: readonly ScheduleStatus[];
+}
+
+/** Needs none of the planner's keys. */
+export async function readFleetStatus(redis: Redis): Promise<FleetStatus> {
+  const rollouts = new RolloutStore(redis);
+  const active = await rollouts.heads(await rollouts.activeIds());
+  const newest = await rollouts.newest(100);
+  const retried = new Set(newest.map(({ rollout }) => rollout.retryOf));
+  const standings = [...(await new FleetStore(redis).standings()).values()];
+  const runs = (status: HostStatus) => active.reduce((sum, { progress }) => sum + (progress.counts[status] ?? 0), 0);
+  const stages = ROLLOUT_STAGES.map((stage) => [stage, active.filter((head) => statusOf(head) === stage).length]);
+  const schedules = (await listSchedules(redis)).map(async ({ name, lastTick, lastSuccessAt }) => {
+    const nextAt = Number(await redis.zscore(`${QUEUE_PREFIX}:schedules:repeat`, name)) || undefined;
+    return { name, nextAt, lastTickAt: lastTick?.at, lastSuccessAt };
+  });
+  return {
+    queuedRuns: runs('queued'),
+    runningRuns: runs('running'),
+    failingHosts: standings.filter(({ failing }) => failing).map(({ host }) => host),
+    driftedHosts: standings.filter(({ drifted }) => drifted).map(({ host }) => host),
+    activeRollouts: Object.fromEntries(stages) as FleetStatus['activeRollouts'],
+    haltedRollouts: newest.filter(({ rollout, progress }) => progress.ending === 'halted' && !retried.has(rollout.id))
+      .length,
+    schedules: await Promise.all(schedules),
+  };
+}

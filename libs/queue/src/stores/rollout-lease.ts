@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import type { Redis } from 'ioredis';
+import { writeIf, type Condition, type Write } from './atomic.js';
+import { appendEvents, type FleetEvent } from './fleet-event.js';
+import type { Standing } from './fleet-store.js';
+import { CHANGES_CHANNEL, KEYS, rolloutKeys } from './keys.js';
+import { writeRecord } from './record.js';
+import { hostField, type ReportPart } from './rollout-secrets.js';
+import { hostWrites } from './rollout-store.js';
+import { hasEnded, type HostRun, type Progress, type Step } from './rollout.js';
+
+interface Sealed<Part> {
+  readonly host: string;
+  readonly part: Part;
+  readonly sealed: Buffer;
+}
+
+/** One step of a rollout. All of it is stored, or none. */
+export interface Commit {
+  /** The revision that the step was worked out from. */
+  readonly revision: number;
+  readonly progress: Progress;
+  readonly hosts: readonly HostRun[];
+  readonly jobs: readonly Sealed<Step>[];
+  readonly reports: readonly Sealed<ReportPart>[];
+  readonly standings: readonly Standing[];
+  readonly events: readonly FleetEvent[];
+  /** The schedule whose last success this step is. */
+  readonly scheduleSucceeded?: string;
+}
+
+/** Another planner has the rollout, or Redis no longer holds what this one last wrote. Start again from Redis. */
+export class LeaseLost extends Error {}
+
+/** The right to move one rollout on. Every write checks it in the same atomic step, so a stale planner writes nothing. */
+export class RolloutLease {
+  private readonly keys;
+  private readonly isHeld: Condition;
+
+  private constructor(
+    private readonly redis: Redis,
+    readonly id: string,
+    token: string,
+    private readonly lengthMs: number,
+  ) {
+    this.keys = rolloutKeys(id);
+    this.isHeld = [['GET', this.keys.lease], token];
+  }
+
+  /** Nothing when another planner holds it. */
+  static async take(redis: Redis, id: string, lengthMs: number): Promise<RolloutLease | undefined> {
+    const token = randomUUID();
+    const taken = await redis.set(rolloutKeys(id).lease, token, 'PX', lengthMs, 'NX');
+    return taken ? new RolloutLease(redis, id, token, lengthMs) : undefined;
+  }
+
+  renew(): Promise<void> {
+    return this.write([], [['PEXPIRE', this.keys.lease, this.lengthMs]]);
+  }
+
+  async release(): Promise<void> {
+    await writeIf(this.redis, [this.isHeld], [['DEL', this.keys.lease]]);
+  }
+
+  /** The revision check also stops a commit from applying twice when the client sends it again after a reconnect. */
+  commit(commit: Commit): Promise<void> {
+    const { keys, id } = this;
+    const { progress, events, scheduleSucceeded } = commit;
+    const revision = commit.revision + 1;
+    const writes: Write[] = [
+      ['HSET', keys.head, 'progress', writeRecord(progress), 'revision', revision],
+      ...commit.jobs.map(({ host, part, sealed }): Write => ['HSET', keys.jobs, hostField(host, part), sealed]),
+      ...commit.reports.map(({ host, part, sealed }): Write => ['HSET', keys.reports, hostField(host, part), sealed]),
+      ...commit.hosts.flatMap((run) => hostWrites(id, run, revision)),
+      ...commit.hosts.filter(({ status }) => hasEnded(status)).map((run) => this.dropJobs(run)),
+      ...commit.standings.map((standing): Write => ['HSET', KEYS.standings, standing.host, writeRecord(standing)]),
+      ['PUBLISH', CHANGES_CHANNEL, id],
+    ];
+    if (events.length > 0) writes.push(appendEvents(events));
+    if (scheduleSucceeded) writes.push(['HSET', KEYS.scheduleSuccesses, scheduleSucceeded, progress.finishedAt ?? 0]);
+    return this.write([[['HGET', keys.head, 'revision'], commit.revision]], writes);
+  }
+
+  /** Ends all work on a finished rollout, and leaves only its history. */
+  retire(): Promise<void> {
+    const { lease, jobs, answers } = this.keys;
+    return this.write(
+      [],
+      [
+        ['SREM', KEYS.active, this.id],
+        ['UNLINK', lease, jobs, answers],
+      ],
+    );
+  }
+
+  private dropJobs({ host }: HostRun): Write {
+    return ['HDEL', this.keys.jobs, hostField(host, 'main'), hostField(host, 'health')];
+  }
+
+  private async write(conditions: readonly Condition[], writes: readonly Write[]): Promise<void> {
+    if (await writeIf(this.redis, [this.isHeld, ...conditions], writes)) throw new LeaseLost();
+  }
+}
