@@ -1,5 +1,6 @@
 export * from './api-address.js';
 export type { Role } from './defaults.js';
+export { expandGlob } from './glob.js';
 export * from './load-config.js';
 export { badOption, option, optionOrigin, withOptions } from './option.js';
 export { readSettingsFile } from './settings-files.js';
