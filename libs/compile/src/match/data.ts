@@ -1,0 +1,81 @@
+import { Dict, sequenceOf, str, type Value } from '@saltern/python';
+import { traverse } from '@saltern/render';
+
+export type TextTest = (text: string) => boolean;
+
+/**
+ * Tests grains or pillar against `key:key:pattern`. Keys and values may both contain the delimiter, so every cut is
+ * tried. Values are compared as text, in lower case.
+ */
+export function dataTest(
+  expression: string,
+  delimiter: string,
+  testOf: (pattern: string) => TextTest,
+): (data: Dict) => boolean {
+  const tests = new Map<string, TextTest>();
+  const fits = (value: Value, pattern: string) => {
+    const test = tests.get(pattern) ?? testOf(pattern.toLowerCase());
+    tests.set(pattern, test);
+    return test(str(value).toLowerCase());
+  };
+  return (data) => {
+    const search = new Search(fits);
+    return search.cut(data, expression, delimiter) || search.finish();
+  };
+}
+
+/** The mappings that are still to be tried, each against what is left of the expression. */
+class Search {
+  private readonly pending: [Dict, string][] = [];
+  private readonly tried = new Map<Dict, Set<string>>();
+
+  constructor(private readonly fits: (value: Value, pattern: string) => boolean) {}
+
+  cut(data: Dict, expression: string, delimiter: string): boolean {
+    const parts = expression.split(delimiter);
+    for (let keys = 1; keys < parts.length; keys += 1) {
+      if (keys === 1 && parts[0] === '*') this.postpone(data, expression);
+      else {
+        const found = traverse(data, parts.slice(0, keys));
+        if (found !== undefined && this.value(found, parts.slice(keys).join(delimiter))) return true;
+      }
+    }
+    return false;
+  }
+
+  finish(): boolean {
+    for (let next = this.pending.pop(); next; next = this.pending.pop()) if (this.mapping(...next)) return true;
+    return false;
+  }
+
+  private value(found: Value, pattern: string): boolean {
+    if (found instanceof Dict) {
+      if (found.size > 0) this.postpone(found, pattern);
+      return false;
+    }
+    return (sequenceOf(found) ?? [found]).some((member) => {
+      if (member instanceof Dict) this.postpone(member, pattern);
+      return this.fits(member, pattern);
+    });
+  }
+
+  /** A mapping matches by having the key. `*:` stands for any one key. Below the top, Salt cuts only at colons. */
+  private mapping(data: Dict, written: string): boolean {
+    const anyKey = written.startsWith('*:');
+    const pattern = anyKey ? written.slice(2) : written;
+    if (pattern === '*' || data.has(pattern) || this.cut(data, pattern, ':')) return true;
+    if (!anyKey) return false;
+    return [...data.values()].some((value) => {
+      if (!(value instanceof Dict)) return (sequenceOf(value) ?? [value]).some((item) => this.fits(item, pattern));
+      this.postpone(value, pattern);
+      return false;
+    });
+  }
+
+  private postpone(data: Dict, pattern: string): void {
+    const patterns = this.tried.get(data) ?? new Set();
+    if (patterns.has(pattern)) return;
+    this.tried.set(data, patterns.add(pattern));
+    this.pending.push([data, pattern]);
+  }
+}
