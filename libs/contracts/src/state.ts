@@ -21,6 +21,10 @@ export interface Pending {
   readonly changes: Changes;
   /** For the few states whose dry run gives a result other than None. */
   readonly predictedResult?: boolean;
+  /** A command that the tree itself gives for dry runs. What it reports replaces the prediction. */
+  readonly rehearse?: (
+    host: WritableHost,
+  ) => Eventually<Omit<Outcome, 'result'> & { readonly result: boolean | null }>;
   apply(host: WritableHost): Eventually<Outcome>;
 }
 

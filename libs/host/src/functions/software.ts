@@ -1,3 +1,5 @@
 import type { FunctionSet } from '@saltern/contracts';
+import { commandFunctions } from '../commands/index.js';
+import { httpFunctions } from '../http/index.js';
 
-export const softwareFunctions: FunctionSet = {};
+export const softwareFunctions: FunctionSet = { ...commandFunctions, ...httpFunctions };

@@ -1,2 +1,3 @@
 export { download, request, type Download, type HttpResponse } from './request.js';
+export { httpFunctions, httpParameters, httpRequestOf } from './query.js';
 export { shownUrl, type HttpRequest } from './exchange.js';

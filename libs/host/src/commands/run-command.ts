@@ -1,0 +1,101 @@
+import { isAbsolute } from 'node:path';
+import { HostError, type ArgumentsOf, type Command, type CommandResult, type WritableHost } from '@saltern/contracts';
+import { str, type PlainRecord } from '@saltern/python';
+import { split } from 'shlex';
+import { expandHome, findUser, isFolder } from '../files/index.js';
+import { isExecutable } from '../process/index.js';
+import type { commandParameters } from './parameters.js';
+
+export type CommandOptions = Partial<ArgumentsOf<typeof commandParameters>>;
+
+export interface CommandReport {
+  readonly pid: number;
+  /** None for a command that was left running. */
+  readonly retcode: number | null;
+  readonly stdout: string;
+  readonly stderr: string;
+  readonly timedOut: boolean;
+}
+
+const CATEGORIES = 'CTYPE NUMERIC TIME COLLATE MONETARY MESSAGES PAPER NAME ADDRESS TELEPHONE MEASUREMENT IDENTIFICATION';
+
+/** Salt sets every category but leaves LC_ALL and LANG alone. */
+function plainLocale(): Record<string, string> {
+  return { ...Object.fromEntries(CATEGORIES.split(' ').map((name) => [`LC_${name}`, 'C'])), LANGUAGE: 'C' };
+}
+
+/** Splits text into words by the shell's quoting rules, and expands nothing. */
+export function splitWords(text: string): string[] {
+  try {
+    return split(text);
+  } catch {
+    throw new HostError(`Cannot split this into words, because a quote or an escape is left open: ${text}`);
+  }
+}
+
+/** What `cmd.run_all` returns, and `cmd.run` reports as its changes. */
+export function reportOf({ pid, retcode, stdout, stderr }: CommandReport): PlainRecord {
+  return { pid, retcode, stdout, stderr };
+}
+
+/** Runs a command with the meaning that Salt's `cmd` module gives to each option. */
+export async function runCommand(
+  host: WritableHost,
+  command: string | readonly string[],
+  options: CommandOptions,
+): Promise<CommandReport> {
+  const user = options.runas || host.scope.user;
+  const result = await host.run({
+    argv: argvOf(host, command, options),
+    cwd: await workingFolder(host, options.cwd, user),
+    env: await environmentOf(host, options, user),
+    cleanEnv: options.clean_env,
+    stdin: options.stdin_raw_newlines ? options.stdin : options.stdin?.replaceAll('\\n', '\n'),
+    user,
+    group: options.group || undefined,
+    umask: options.umask,
+    timeoutSeconds: options.timeout,
+    background: options.bg,
+    mergeStderr: options.redirect_stderr,
+  });
+  const report = judge(result, options);
+  return options.hide_output ? { ...report, stdout: '', stderr: '' } : report;
+}
+
+function argvOf(host: WritableHost, command: string | readonly string[], options: CommandOptions): readonly string[] {
+  if (!options.python_shell) return typeof command === 'string' ? splitWords(command) : command;
+  const shell = options.shell || str(host.grains.get('shell') ?? '/bin/sh');
+  if (!isExecutable(shell)) throw new HostError(`The shell '${shell}' is not the path of a program`);
+  return [shell, '-c', ...(typeof command === 'string' ? [command] : command)];
+}
+
+async function workingFolder(host: WritableHost, cwd: string | undefined, user: string | undefined): Promise<string> {
+  if (cwd && !isAbsolute(cwd)) throw new HostError(`The working folder '${cwd}' must be an absolute path`);
+  if (cwd) return cwd;
+  const home = user === undefined ? expandHome('~') : (await findUser(host, user))?.home;
+  return home && isFolder(home) ? home : '/';
+}
+
+async function environmentOf(host: WritableHost, options: CommandOptions, user?: string): Promise<Command['env']> {
+  const env = { ...(options.reset_system_locale !== false && plainLocale()), ...options.env };
+  if (!options.prepend_path) return env;
+  const loginPath = async (): Promise<string> => (await host.query({ argv: ['printenv', 'PATH'], user })).stdout.trim();
+  const path = env.PATH ?? (user === undefined ? process.env.PATH : await loginPath());
+  return { ...env, PATH: [options.prepend_path, path].filter(Boolean).join(':') };
+}
+
+function judge({ pid, exitCode, timedOut, ...output }: CommandResult, options: CommandOptions): CommandReport {
+  const trim = (text: string): string => (options.rstrip === false ? text : text.trimEnd());
+  const [stdout, stderr] = [trim(output.stdout), trim(output.stderr)];
+  if (options.bg) return { pid, retcode: null, stdout, stderr, timedOut };
+  if (timedOut) {
+    // Salt reports a timeout on stdout, with exit code 1. What the command had said by then is kept with it.
+    const said = [stdout, stderr, `Timed out after ${options.timeout} seconds`];
+    return { pid, retcode: 1, stdout: said.filter(Boolean).join('\n'), stderr: '', timedOut };
+  }
+  const excused =
+    options.success_retcodes?.includes(exitCode) ||
+    options.success_stdout?.some((phrase) => stdout.includes(phrase)) ||
+    options.success_stderr?.some((phrase) => stderr.includes(phrase));
+  return { pid, retcode: excused ? 0 : exitCode, stdout, stderr, timedOut };
+}

@@ -1,0 +1,37 @@
+import {
+  arg,
+  satisfied,
+  stateFunction,
+  type ArgumentsOf,
+  type StateContext,
+  type Verdict,
+} from '@saltern/contracts';
+import { renderCommand, runCommand, UNSUPPORTED_COMMAND_ARGUMENTS } from '@saltern/host/commands';
+import { executionParameters, outcomeOf, pendingCommand } from './execution.js';
+
+const signature = {
+  parameters: { name: arg.text.required('The command, which a shell reads.'), ...executionParameters },
+  unsupported: UNSUPPORTED_COMMAND_ARGUMENTS,
+  others: 'ignored',
+} as const;
+
+function runLater(args: ArgumentsOf<typeof signature.parameters>, { minion, chunk }: StateContext): Verdict {
+  return pendingCommand(args, { cmd: args.name }, async (host, name) => {
+    const [command, options] = await renderCommand(minion, chunk.env, name, { ...args, python_shell: true });
+    return outcomeOf(name, await runCommand(host, command, options), args);
+  });
+}
+
+export const run = stateFunction({
+  ...signature,
+  summary: 'Runs a command every time, unless a condition or `onchanges` holds it back.',
+  check: runLater,
+  react: runLater,
+});
+
+export const wait = stateFunction({
+  ...signature,
+  summary: 'Runs a command only when a state that it watches has changed.',
+  check: () => satisfied(''),
+  react: runLater,
+});
