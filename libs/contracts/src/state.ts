@@ -22,9 +22,7 @@ export interface Pending {
   /** For the few states whose dry run gives a result other than None. */
   readonly predictedResult?: boolean;
   /** A command that the tree itself gives for dry runs. What it reports replaces the prediction. */
-  readonly rehearse?: (
-    host: WritableHost,
-  ) => Eventually<Omit<Outcome, 'result'> & { readonly result: boolean | null }>;
+  readonly rehearse?: (host: WritableHost) => Eventually<Omit<Outcome, 'result'> & { readonly result: boolean | null }>;
   apply(host: WritableHost): Eventually<Outcome>;
 }
 

@@ -34,7 +34,11 @@ function passOnExitCode({ retcode }: CommandReport, options: CommandOptions, { m
   if (retcode && !options.ignore_retcode) minion.exitWith?.(retcode);
 }
 
-function commandFunction(summary: string, pick: (report: CommandReport) => Plain, preset: CommandOptions): HostFunction {
+function commandFunction(
+  summary: string,
+  pick: (report: CommandReport) => Plain,
+  preset: CommandOptions,
+): HostFunction {
   return hostFunction({
     summary,
     parameters: {
@@ -102,7 +106,9 @@ export const commandFunctions: FunctionSet = {
   'cmd.run_all': commandFunction('Runs a command and gives its process ID, exit code and output.', reportOf, {}),
   'cmd.run_stdout': commandFunction('Runs a command and gives its stdout.', (r) => r.stdout, {}),
   'cmd.run_stderr': commandFunction('Runs a command and gives its stderr.', (r) => r.stderr, {}),
-  'cmd.retcode': commandFunction('Runs a command and gives its exit code.', (r) => r.retcode, { redirect_stderr: true }),
+  'cmd.retcode': commandFunction('Runs a command and gives its exit code.', (r) => r.retcode, {
+    redirect_stderr: true,
+  }),
   'cmd.run_bg': commandFunction('Starts a command and gives its process ID.', ({ pid }) => ({ pid }), { bg: true }),
   'cmd.script': scriptFunction('Runs a script and gives its process ID, exit code and output.'),
   'cmd.script_retcode': scriptFunction('Renders and runs a script, and gives its exit code.', 'retcode'),

@@ -13,7 +13,12 @@ export const environmentArgument = new ParameterType('mapping or list of mapping
 
 function commaSeparated(value: Value): string[] {
   const items = sequenceOf(value)?.map(str);
-  return items ?? str(value).split(',').map((item) => item.trim());
+  return (
+    items ??
+    str(value)
+      .split(',')
+      .map((item) => item.trim())
+  );
 }
 
 const exitCodes = new ParameterType('list of whole numbers', (value) => {

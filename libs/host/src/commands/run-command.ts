@@ -17,7 +17,8 @@ export interface CommandReport {
   readonly timedOut: boolean;
 }
 
-const CATEGORIES = 'CTYPE NUMERIC TIME COLLATE MONETARY MESSAGES PAPER NAME ADDRESS TELEPHONE MEASUREMENT IDENTIFICATION';
+const CATEGORIES =
+  'CTYPE NUMERIC TIME COLLATE MONETARY MESSAGES PAPER NAME ADDRESS TELEPHONE MEASUREMENT IDENTIFICATION';
 
 /** Salt sets every category but leaves LC_ALL and LANG alone. */
 function plainLocale(): Record<string, string> {

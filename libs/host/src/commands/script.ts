@@ -2,14 +2,7 @@ import { extname } from 'node:path';
 import { HostError, ParameterType, type Minion, type WritableHost } from '@saltern/contracts';
 import { sequenceOf, str, type Dict, type PlainRecord } from '@saltern/python';
 import { quote } from 'shlex';
-import {
-  fetchSource,
-  makeHardLink,
-  readText,
-  resolveOwner,
-  withTemporaryFile,
-  type Content,
-} from '../files/index.js';
+import { fetchSource, makeHardLink, readText, resolveOwner, withTemporaryFile, type Content } from '../files/index.js';
 import { runCommand, splitWords, type CommandOptions, type CommandReport } from './run-command.js';
 
 export interface Script {

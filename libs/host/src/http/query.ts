@@ -37,7 +37,10 @@ function bodyOf({ data, data_file }: ArgumentsOf<typeof httpParameters>): HttpRe
 export function httpRequestOf(url: string, args: ArgumentsOf<typeof httpParameters>, { config }: Minion): HttpRequest {
   const method = args.method.toUpperCase();
   const listed = args.header_list.map((line) => line.split(/:(.*)/s, 2).map((part) => part.trim()));
-  const headers = [...listed, ...textPairs(args.header_dict)].map(([name = '', value = '']) => [name.toLowerCase(), value]);
+  const headers = [...listed, ...textPairs(args.header_dict)].map(([name = '', value = '']) => [
+    name.toLowerCase(),
+    value,
+  ]);
   return {
     url: args.params?.size ? `${url}${url.includes('?') ? '&' : '?'}${formOf(args.params)}` : url,
     method,
@@ -76,13 +79,20 @@ function formatOf({ headers }: HttpResponse): string {
 
 /** Salt gives each word of a header's name a capital. */
 function capitalised({ headers }: HttpResponse): Dict {
-  return new Dict(Object.entries(headers).map(([name, value]) => [name.replace(/\b\w/g, (c) => c.toUpperCase()), value]));
+  return new Dict(
+    Object.entries(headers).map(([name, value]) => [name.replace(/\b\w/g, (c) => c.toUpperCase()), value]),
+  );
 }
 
-async function answerOf(response: HttpResponse, args: ArgumentsOf<typeof parameters>, minion: Minion): Promise<PlainRecord> {
+async function answerOf(
+  response: HttpResponse,
+  args: ArgumentsOf<typeof parameters>,
+  minion: Minion,
+): Promise<PlainRecord> {
   const { status, statusText } = response;
   const body: Value = args.decode_body ? response.body.toString() : response.body;
-  if (args.raise_error && (status < 200 || status > 299)) return { status, error: `HTTP ${status}: ${statusText}`, body };
+  if (args.raise_error && (status < 200 || status > 299))
+    return { status, error: `HTTP ${status}: ${statusText}`, body };
   const format = args.decode && (args.decode_type === 'auto' ? formatOf(response) : args.decode_type);
   // The parsers are in the render library, which this one may not import.
   const parse = { fun: 'slsutil.deserialize', args: [format, response.body.toString()], kwargs: new Dict() };
@@ -100,7 +110,16 @@ export const httpFunctions: FunctionSet = {
     summary: 'Makes an HTTP request. A failure is returned under `error`.',
     parameters,
     unsupported: [
-      ...['auth', 'cookies', 'cookie_jar', 'persist_session', 'header_file', 'header_render', 'data_render', 'formdata'],
+      ...[
+        'auth',
+        'cookies',
+        'cookie_jar',
+        'persist_session',
+        'header_file',
+        'header_render',
+        'data_render',
+        'formdata',
+      ],
       ...['text_out', 'headers_out', 'decode_out', 'stream', 'handle', 'test', 'opts'],
     ],
     async call(args, { host, minion }) {

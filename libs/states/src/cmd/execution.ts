@@ -1,11 +1,4 @@
-import {
-  arg,
-  pending,
-  type Changes,
-  type Outcome,
-  type Verdict,
-  type WritableHost,
-} from '@saltern/contracts';
+import { arg, pending, type Changes, type Outcome, type Verdict, type WritableHost } from '@saltern/contracts';
 import { commandParameters, reportOf, type CommandReport } from '@saltern/host/commands';
 import { toDict } from '@saltern/python';
 import { statefulArgument, statefulOutcome, type Stateful } from './stateful.js';

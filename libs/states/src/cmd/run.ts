@@ -1,11 +1,4 @@
-import {
-  arg,
-  satisfied,
-  stateFunction,
-  type ArgumentsOf,
-  type StateContext,
-  type Verdict,
-} from '@saltern/contracts';
+import { arg, satisfied, stateFunction, type ArgumentsOf, type StateContext, type Verdict } from '@saltern/contracts';
 import { renderCommand, runCommand, UNSUPPORTED_COMMAND_ARGUMENTS } from '@saltern/host/commands';
 import { executionParameters, outcomeOf, pendingCommand } from './execution.js';
 
