@@ -1,5 +1,6 @@
 import type { FunctionSet } from '@saltern/contracts';
 import { commandFunctions } from '../commands/index.js';
 import { httpFunctions } from '../http/index.js';
+import { packageFunctions } from '../packages/index.js';
 
-export const softwareFunctions: FunctionSet = { ...commandFunctions, ...httpFunctions };
+export const softwareFunctions: FunctionSet = { ...commandFunctions, ...httpFunctions, ...packageFunctions };

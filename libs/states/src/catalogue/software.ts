@@ -1,4 +1,5 @@
 import type { StateSet } from '@saltern/contracts';
 import { cmdStates } from '../cmd/index.js';
+import { pkgStates } from '../pkg/index.js';
 
-export const softwareStates: StateSet = { ...cmdStates };
+export const softwareStates: StateSet = { ...cmdStates, ...pkgStates };

@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  HostError,
+  type Command,
+  type CommandResult,
+  type Fact,
+  type Host,
+  type WritableHost,
+} from '@saltern/contracts';
+import { statPath } from '../files/index.js';
+import { failureOf, which } from '../process/index.js';
+
+const LOCK_WAIT_SECONDS = 30 * 60;
+const LOCK_POLL_SECONDS = 2;
+const LOCK_HELD = /^E: Could not get lock|lock was locked by another process|is locked by another process/m;
+
+/** A package's scripts may restart the worker's service, which would end the package manager halfway. */
+function outsideOurService(host: Host, argv: readonly string[]): readonly string[] {
+  const inService = process.env.INVOCATION_ID && host.grains.get('init') === 'systemd' && process.geteuid?.() === 0;
+  return inService && !host.scope.user && which('systemd-run')
+    ? ['systemd-run', '--scope', '--quiet', '--', ...argv]
+    : argv;
+}
+
+/** Runs a package manager that must succeed, and waits for up to half an hour while another holds the lock. */
+export async function runPackageProgram(host: WritableHost, command: Command): Promise<CommandResult> {
+  const env = { LC_ALL: undefined, LC_MESSAGES: 'C', LANGUAGE: 'C', ...command.env };
+  const deadline = Date.now() + (command.timeoutSeconds ?? LOCK_WAIT_SECONDS) * 1000;
+  for (;;) {
+    const result = await host.run({ ...command, argv: outsideOurService(host, command.argv), env, cwd: '/' });
+    if (result.exitCode === 0 && !result.timedOut) return result;
+    if (!LOCK_HELD.test(result.stderr) || Date.now() > deadline) throw new HostError(failureOf(command, result));
+    // If this is cut short, the next `run` reports the cancellation.
+    await sleep(LOCK_POLL_SECONDS * 1000, undefined, { signal: host.signal }).catch(() => undefined);
+  }
+}
+
+/** A fact that is read from a database, and read again only when one of the database's files has changed. */
+export function databaseFact<T>(files: readonly string[], read: (host: Host) => Promise<T>): Fact<T> {
+  let last: { readonly stamp: string; readonly value: T } | undefined;
+  return {
+    async read(host) {
+      const found = files.flatMap((path) => statPath(path) ?? []);
+      const stamp = found.map(({ ino, size, ctimeMs }) => `${ino}:${size}:${ctimeMs}`).join();
+      if (stamp === '' || last?.stamp !== stamp) last = { stamp, value: await read(host) };
+      return last.value;
+    },
+  };
+}

@@ -1,0 +1,132 @@
+// A throwaway Debian root: the base root under an overlay in memory, with its own processes and network.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ensureBaseRoot } from './base-root.mjs';
+import { makeControlGroups, removeControlGroup } from './control-groups.mjs';
+
+const CHECKOUT = fs.realpathSync(new URL('../../..', import.meta.url));
+const ENVIRONMENT = {
+  PATH: '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin',
+  HOME: '/root',
+  SHELL: '/bin/bash',
+  LANG: 'C.UTF-8',
+};
+
+// The mounts are made in a namespace of their own, so they vanish with the root, however the test ends.
+const BOOT = `
+  for group in $GROUPS_TO_JOIN; do echo $$ > "$group/cgroup.procs"; done
+  mount -t tmpfs -o mode=755 tmpfs "$SCRATCH"
+  cd "$SCRATCH"
+  mkdir upper work root
+  mount -t overlay -o "lowerdir=$BASE,upperdir=upper,workdir=work" overlay root
+  ln -s "$CHECKOUT/bin/saltern" root/usr/local/bin/saltern
+  if [ "$INIT" = none ]; then rm root/usr/bin/systemctl; fi
+  exec systemd-nspawn --quiet --directory=root --machine="$NAME" --hostname=web1 --register=no --keep-unit \\
+    --private-network --console=passive --link-journal=no --timezone=off --resolv-conf=off --kill-signal=SIGKILL "$@"`;
+
+/** Waits until `look` gives something true, and returns that. */
+export async function until(what, look, seconds = 90) {
+  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(50)) {
+    const found = await look();
+    if (found) return found;
+  }
+  throw new Error(`Gave up waiting for ${what}`);
+}
+
+/** The child of systemd-nspawn that has become process 1 of the root. */
+function firstProcess(parent) {
+  const isFirst = (pid) => {
+    try {
+      const status = fs.readFileSync(`/proc/${pid}/status`, 'utf8');
+      return status.includes(`\nPPid:\t${parent}\n`) && /^NSpid:.*\t1$/m.test(status);
+    } catch {
+      return false;
+    }
+  };
+  return fs.readdirSync('/proc').find((pid) => isFirst(pid) && fs.existsSync(`/proc/${pid}/root/srv/mirror`));
+}
+
+class Root {
+  constructor(pid, stop) {
+    this.pid = pid;
+    /** Ends every process in the root, and discards it. */
+    this.stop = stop;
+  }
+
+  /** Starts a program in the root. With `hostNetwork`, it alone can reach servers on this machine's loopback. */
+  spawn(argv, { hostNetwork = false, env, ...options } = {}) {
+    const namespaces = ['--mount', '--uts', '--ipc', '--pid', '--cgroup', ...(hostNetwork ? [] : ['--net'])];
+    const args = ['--target', this.pid, ...namespaces, '--', ...argv];
+    return spawn('nsenter', args, { ...options, env: { ...ENVIRONMENT, ...env } });
+  }
+
+  /** Runs a program in the root, and gives `{ status, stdout, stderr }`. */
+  async run(argv, { input, ...options } = {}) {
+    const child = this.spawn(argv, options);
+    child.stdin.on('error', () => {}).end(input);
+    const [[status], stdout, stderr] = await Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
+    return { status, stdout, stderr };
+  }
+
+  /** Runs a shell script that must succeed at every step, and gives its trimmed output. */
+  async sh(script, options) {
+    const { status, stdout, stderr } = await this.run(['bash', '-ec', script], options);
+    if (status !== 0) throw new Error(`Exit code ${status} from:\n${script}\n${stdout}${stderr}`);
+    return stdout.trim();
+  }
+
+  /** Writes files, given as `{ path: text }`. One that starts with #! is made executable. */
+  async write(files) {
+    for (const [path, input] of Object.entries(files)) {
+      const env = { FILE: path, MODE: input.startsWith('#!') ? '755' : '644' };
+      await this.sh('mkdir -p "${FILE%/*}"; cat > "$FILE"; chmod $MODE "$FILE"', { input, env });
+    }
+  }
+}
+
+/**
+ * Boots a root. `saltern` and `node` are on its PATH, and the checkout is at its usual path, read-only.
+ * `init` is 'systemd' or 'none'. `binds` and `readOnlyBinds` list further paths to share, as PATH or OUTSIDE:INSIDE.
+ */
+export async function startRoot({ init = 'systemd', binds = [], readOnlyBinds = [] } = {}) {
+  const BASE = ensureBaseRoot();
+  const SCRATCH = fs.mkdtempSync(join(tmpdir(), 'saltern-root-'));
+  const NAME = basename(SCRATCH);
+  const groups = makeControlGroups(NAME);
+  const modules = fs.realpathSync(join(CHECKOUT, 'node_modules'));
+  const shared = [CHECKOUT, modules, `${process.execPath}:/usr/local/bin/node`, ...readOnlyBinds];
+  const args = [
+    ...shared.map((path) => `--bind-ro=${path}`),
+    ...binds.map((path) => `--bind=${path}`),
+    ...(init === 'systemd' ? ['--boot'] : ['--as-pid2', 'sleep', 'infinity']),
+  ];
+  const nspawn = spawn('setpriv', ['--pdeathsig=TERM', 'unshare', '--mount', 'sh', '-ec', BOOT, 'sh', ...args], {
+    env: { ...ENVIRONMENT, BASE, SCRATCH, NAME, CHECKOUT, INIT: init, GROUPS_TO_JOIN: groups.join(' ') },
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  const ended = Promise.all([text(nspawn.stderr), once(nspawn, 'exit')]);
+  const stop = async () => {
+    nspawn.kill();
+    await ended;
+    groups.forEach(removeControlGroup);
+    fs.rmdirSync(SCRATCH);
+  };
+  try {
+    const pid = await until('the root to start', async () => {
+      if (nspawn.exitCode !== null) throw new Error(`The root did not start: ${(await ended)[0]}`);
+      return firstProcess(nspawn.pid);
+    });
+    const root = new Root(pid, stop);
+    const booted = async () => /running|degraded/.test((await root.run(['systemctl', 'is-system-running'])).stdout);
+    if (init === 'systemd') await until('systemd to boot', booted);
+    return root;
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
