@@ -3,12 +3,12 @@ import { rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { HostError, type WritableHost } from '@saltern/contracts';
 import { systemCodeOf } from '@saltern/diagnostics';
-import { umaskOf, type Access } from './access.js';
+import { setTimes, umaskOf, type Access } from './access.js';
 import { ownUser } from './accounts.js';
 import { sizeOf, type Content } from './content.js';
 import { createFile, fill, giveAccess, withOpenFile } from './create.js';
 import { reworded } from './errors.js';
-import { isFolder, isLink, lstatPath, modeOf, readText, realPath } from './inspect.js';
+import { isFolder, isLink, lstatPath, modeOf, pathExists, readText, realPath } from './inspect.js';
 import { temporaryBeside } from './temporary.js';
 import { native } from './text.js';
 
@@ -112,4 +112,11 @@ export async function writeInPlace(
   }).catch((error: unknown) => {
     throw reworded(error, `write ${path}`);
   });
+}
+
+/** Creates the file if it is missing. Times are in seconds since the epoch, and now by default. */
+export async function touchFile(host: WritableHost, path: string, accessed?: number, modified?: number): Promise<void> {
+  if (!pathExists(path)) await writeFile(host, path, '');
+  const now = Date.now() / 1000;
+  setTimes(host, path, accessed ?? now, modified ?? now);
 }

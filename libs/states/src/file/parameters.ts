@@ -1,0 +1,71 @@
+import { arg, ArgumentError, ParameterType, type StateContext } from '@saltern/contracts';
+import { accountArgument, ENCODING_ERRORS, expandHome, readMode, type SourceSite } from '@saltern/host/files';
+import { Dict, isTruthy, repr } from '@saltern/python';
+
+export const absolutePath = new ParameterType('absolute path', (value) => {
+  const path = expandHome(arg.text.read(value));
+  if (!path.startsWith('/') || path.includes('\0')) throw new ArgumentError(`must be an absolute path, not ${repr(value)}`);
+  return path;
+});
+
+export const modeOrKeep = new ParameterType<number | 'keep'>('mode, or keep', (value) =>
+  typeof value === 'string' && value.toLowerCase() === 'keep' ? 'keep' : readMode(value),
+);
+
+/** Trees write False or '' for "none". */
+export function orNothing<T>(type: ParameterType<T>, name: string): ParameterType<T | undefined> {
+  return new ParameterType(name, (value) => (isTruthy(value) ? type.read(value) : undefined));
+}
+
+export const optionalText = orNothing(arg.text, 'text');
+
+const variables = new ParameterType('mapping', (value) => (isTruthy(value) ? arg.dict.read(value) : new Dict()));
+
+export const ownerParameters = {
+  user: accountArgument.optional('The user who owns it.'),
+  group: accountArgument.optional('The group that owns it.'),
+  owner: accountArgument.optional('Another name for `user`.'),
+};
+
+export const templateEngine = orNothing(arg.choice('jinja'), 'jinja');
+
+export const variableParameters = {
+  defaults: variables.optional('Variables for the template.'),
+  context: variables.optional('Variables for the template, which replace `defaults` of the same name.'),
+};
+
+export const downloadParameters = {
+  source_hash: optionalText.optional('The hash that the source must have, or the address of a file of hashes.'),
+  source_hash_name: optionalText.optional('The file name to look for in a file of hashes.'),
+  skip_verify: arg.flag.default(false, 'Download without a hash, once, and use the cached copy after that.'),
+  use_etag: arg.flag.default(false, "Download without a hash, and again whenever the server's ETag changes."),
+  verify_ssl: arg.flag.default(true, "Check an HTTPS server's certificate."),
+  keep_source: arg.flag.default(true, 'Keep a download in the cache.'),
+};
+
+export const SIGNATURE_ARGUMENTS = ['signature', 'source_hash_sig', 'signed_by_any', 'signed_by_all', 'keyring', 'gnupghome'];
+
+export const backupParameter = optionalText.optional("`minion` or `both` keeps the old content in the cache's `file_backup` folder.");
+
+export const writingParameters = {
+  ...ownerParameters,
+  makedirs: arg.flag.default(false, 'Create missing parent folders.'),
+  create: arg.flag.default(true, 'If false, manage the file only when it already exists.'),
+  backup: backupParameter,
+  show_changes: arg.flag.default(true, 'If false, leave the diff out of the result. Use it for secrets.'),
+  encoding: optionalText.optional('The encoding to write, instead of UTF-8.'),
+  encoding_errors: arg.choice(...ENCODING_ERRORS).default('strict', 'What to do with a character that the encoding lacks.'),
+  check_cmd: orNothing(arg.texts, 'text or list of text').optional(
+    'A command that must succeed before the file changes. It gets the path of a trial copy as its last argument.',
+  ),
+  tmp_dir: orNothing(absolutePath, 'absolute path').optional('The folder for the trial copy of `check_cmd`.'),
+  tmp_ext: arg.text.default('', 'An ending for the name of the trial copy, such as `.conf`.'),
+};
+
+export function siteOf({ host, minion, chunk }: StateContext): SourceSite {
+  return { host, minion, env: chunk.env };
+}
+
+export function withoutFinalSlash(path: string): string {
+  return path.replace(/(?<=.)\/+$/, '');
+}

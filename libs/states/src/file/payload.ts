@@ -1,0 +1,59 @@
+import type { StateContext } from '@saltern/contracts';
+import { bytesOf, encodeAs, hashContent, holds, type Content, type ENCODING_ERRORS, type FileStatus, type Source } from '@saltern/host/files';
+import { deepCopy, Dict, type Eventually } from '@saltern/python';
+import { decodeSource } from '@saltern/render';
+
+/** What a file should hold. A source is fetched only when the file turns out to differ. */
+export interface Payload {
+  /** Salt reports the mode of a new file differently when it comes from a source. */
+  readonly fromSource: boolean;
+  matches(path: string, status: FileStatus): Eventually<boolean>;
+  load(): Eventually<Content>;
+  /** Checks `source_hash`. Salt's dry run does not, so this waits for `apply`. */
+  verify?(): Promise<void>;
+  /** Called once the content is no longer needed. */
+  release?(): void;
+}
+
+export interface Encoding {
+  readonly encoding?: string;
+  readonly encoding_errors?: (typeof ENCODING_ERRORS)[number];
+}
+
+export function textPayload(text: string | Uint8Array, { encoding, encoding_errors }: Encoding, fromSource = false): Payload {
+  const content = encoding && typeof text === 'string' ? encodeAs(text, encoding, encoding_errors) : bytesOf(text);
+  return { fromSource, matches: (path, { size }) => holds(path, size, content), load: () => content };
+}
+
+export function sourcePayload(source: Source, keepSource: boolean): Payload {
+  let fetching: Promise<string> | undefined;
+  const fetch = () => (fetching ??= source.fetch());
+  return {
+    fromSource: true,
+    async matches(path, { size }) {
+      const { tree } = source;
+      if (tree) return tree.size === size && (await hashContent({ file: path })) === (await tree.sha256());
+      const digest = await source.digest();
+      if (digest) return (await hashContent({ file: path }, digest.algorithm)) === digest.hex;
+      return holds(path, size, { file: await fetch() });
+    },
+    load: async () => ({ file: await fetch() }),
+    verify: async () => source.verify(await fetch()),
+    release: keepSource ? undefined : () => source.discard(),
+  };
+}
+
+/** Later mappings replace whole values of earlier ones. They are copied, because a template may change what it gets. */
+export function variablesFrom(...layers: (Dict | undefined)[]): Dict {
+  const variables = new Dict();
+  for (const layer of layers) for (const [name, value] of layer ?? []) variables.set(name, deepCopy(value));
+  return variables;
+}
+
+export async function renderSource({ minion, chunk }: StateContext, source: Source, variables: Dict): Promise<string> {
+  if (source.tree) return minion.renderTemplate({ source: source.tree, env: source.tree.env, variables });
+  const path = await source.fetch();
+  await source.verify(path);
+  const { text } = decodeSource(bytesOf({ file: path }), source.url);
+  return minion.renderTemplate({ source: { text, shownAs: source.url }, env: chunk.env, variables });
+}

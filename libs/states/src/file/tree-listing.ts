@@ -1,0 +1,92 @@
+import { dirname } from 'node:path';
+import { arg, ArgumentError, type ArgumentsOf, type FileServer } from '@saltern/contracts';
+import { parseTreeUrl } from '@saltern/host/files';
+import { foldersAbove, pathPatterns } from './patterns.js';
+
+export const listingParameters = {
+  source: arg.texts.required('A `salt://` folder. Of a list, the first that exists is used.'),
+  merge: arg.flag.default(false, 'Use every folder of the list. Where two have the same path, the earlier wins.'),
+  include_pat: pathPatterns.optional('Copy only the paths that match: wildcards, or a regular expression after `E@`.'),
+  exclude_pat: pathPatterns.optional('Neither copy nor clean the paths that match.'),
+  maxdepth: arg.integer.optional('How many levels of subfolders to copy. 0 copies only the files at the top.'),
+  include_empty: arg.flag.default(false, 'Create folders that hold no files too.'),
+  keep_symlinks: arg.flag.default(false, 'Copy links as links, instead of what they lead to.'),
+};
+
+type ListingArguments = ArgumentsOf<typeof listingParameters>;
+
+interface TreeFolder {
+  /** Empty, or ends with a slash. */
+  readonly prefix: string;
+  readonly env: string;
+}
+
+/** What `file.recurse` puts in place, by path below its target. */
+export class TreeListing {
+  /** Each file's address. */
+  readonly files = new Map<string, string>();
+  /** Each link's target. */
+  readonly links = new Map<string, string>();
+  /** As in Salt, only those that hold a file directly, unless `include_empty` is set. The target itself is '.'. */
+  readonly folders = new Set<string>();
+  private readonly parents = new Set<string>();
+
+  constructor(
+    private readonly tree: FileServer,
+    usualEnv: string,
+    private readonly args: ListingArguments,
+  ) {
+    const found = args.source.map((url) => folderOf(url, usualEnv)).filter((folder) => this.exists(folder));
+    if (found.length === 0) throw new ArgumentError(`No such folder in the tree: ${args.source.join(', ')}`, 'source');
+    for (const folder of args.merge ? found : found.slice(0, 1)) this.add(folder);
+  }
+
+  paths(): string[] {
+    return [...this.files.keys(), ...this.links.keys(), ...this.folders];
+  }
+
+  private exists({ prefix, env }: TreeFolder): boolean {
+    return prefix === '' || this.tree.folders(env).includes(prefix.slice(0, -1));
+  }
+
+  private add({ prefix, env }: TreeFolder): void {
+    const links = this.args.keep_symlinks ? this.tree.symlinks(env) : new Map<string, string>();
+    const below = (paths: Iterable<string>) =>
+      [...paths]
+        .filter((path) => path.startsWith(prefix) && ![...foldersAbove(path)].some((above) => above.startsWith(prefix) && links.has(above)))
+        .map((path) => path.slice(prefix.length))
+        .filter((relative) => this.isWanted(relative));
+    for (const relative of below(links.keys())) {
+      if (this.claim(relative)) this.links.set(relative, links.get(prefix + relative) ?? '');
+    }
+    for (const relative of below(this.tree.files(env))) {
+      if (!this.claim(relative)) continue;
+      this.files.set(relative, `salt://${prefix}${relative}?saltenv=${env}`);
+      this.folders.add(dirname(relative));
+    }
+    for (const relative of this.args.include_empty ? below(this.tree.folders(env)) : []) {
+      if (!this.claim(relative)) continue;
+      this.folders.add(relative);
+      this.parents.add(relative);
+    }
+  }
+
+  private isWanted(relative: string): boolean {
+    const { maxdepth = Infinity, include_pat, exclude_pat } = this.args;
+    return relative.split('/').length - 1 <= maxdepth && (include_pat?.(relative) ?? true) && !exclude_pat?.(relative);
+  }
+
+  /** False if something listed earlier is in the way. */
+  private claim(relative: string): boolean {
+    const above = [...foldersAbove(relative)];
+    if (this.parents.has(relative) || [relative, ...above].some((path) => this.files.has(path) || this.links.has(path))) return false;
+    for (const folder of above) this.parents.add(folder);
+    return true;
+  }
+}
+
+function folderOf(url: string, usualEnv: string): TreeFolder {
+  const inTree = parseTreeUrl(url, usualEnv);
+  if (!inTree) throw new ArgumentError(`The source of file.recurse must start with salt://, and '${url}' does not`, 'source');
+  return { env: inTree.env, prefix: inTree.path && inTree.path.replace(/\/*$/, '/') };
+}
