@@ -48,9 +48,7 @@ export function parseTreeUrl(url: string, usualEnv: string): { path: string; env
 /** Finds a source, brings it to this machine and checks its hash. Throws `HostError` or `ArgumentError`. */
 export async function fetchSource(site: SourceSite, wanted: SourceRequest): Promise<FetchedSource> {
   const source = await findSource(site, wanted);
-  const path = await source.fetch();
-  await source.verify(path);
-  return { url: source.url, path, tree: source.tree };
+  return { url: source.url, path: await source.fetchVerified(), tree: source.tree };
 }
 
 /** Settles which source is meant, and downloads nothing. */
@@ -130,6 +128,12 @@ export class Source {
     if (this.tree) return this.tree.localPath();
     if (this.isRemote && !(await this.isCached())) await downloadTo(this.path, this.httpRequest());
     return this.path;
+  }
+
+  async fetchVerified(): Promise<string> {
+    const path = await this.fetch();
+    await this.verify(path);
+    return path;
   }
 
   async verify(path: string): Promise<void> {

@@ -1,7 +1,11 @@
 import type { StateSet } from '@saltern/contracts';
 import { accumulated } from '../file/accumulated.js';
+import { append, prepend } from '../file/append.js';
+import { comment, uncomment } from '../file/comment.js';
 import { copy, rename } from '../file/copy.js';
 import { directory } from '../file/directory.js';
+import { blockreplace, line, replace } from '../file/edit.js';
+import { keyvalue } from '../file/keyvalue.js';
 import { managed } from '../file/managed.js';
 import { absent, exists, missing, touch } from '../file/presence.js';
 import { recurse } from '../file/recurse.js';
@@ -10,13 +14,21 @@ import { symlink } from '../file/symlink.js';
 export const fileStates: StateSet = {
   'file.absent': absent,
   'file.accumulated': accumulated,
+  'file.append': append,
+  'file.blockreplace': blockreplace,
+  'file.comment': comment,
   'file.copy': copy,
   'file.directory': directory,
   'file.exists': exists,
+  'file.keyvalue': keyvalue,
+  'file.line': line,
   'file.managed': managed,
   'file.missing': missing,
+  'file.prepend': prepend,
   'file.recurse': recurse,
   'file.rename': rename,
+  'file.replace': replace,
   'file.symlink': symlink,
   'file.touch': touch,
+  'file.uncomment': uncomment,
 };

@@ -12,7 +12,8 @@ export const accumulated = stateFunction({
   others: 'ignored',
   check({ name, filename, text }, { chunk }) {
     if (text === null) return failed('There is no text to gather');
-    if (consumersOf(chunk).length === 0) return failed('Name the file state that uses this text, under require_in or watch_in');
+    if (consumersOf(chunk).length === 0)
+      return failed('Name the file state that uses this text, under require_in or watch_in');
     return satisfied(`Gathered text under '${str(name)}' for ${filename}`);
   },
 });

@@ -9,7 +9,12 @@ export interface CheckCommand {
 }
 
 /** Runs `check_cmd` on a trial copy that has the owner and mode of the real file. Throws if it objects. */
-export async function passCheck(host: WritableHost, options: CheckCommand, content: Content, access: Access): Promise<void> {
+export async function passCheck(
+  host: WritableHost,
+  options: CheckCommand,
+  content: Content,
+  access: Access,
+): Promise<void> {
   const { check_cmd: commands, tmp_dir, tmp_ext: suffix } = options;
   if (!commands) return;
   const tryIn = (folder: string) =>

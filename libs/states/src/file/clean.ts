@@ -66,17 +66,24 @@ export function findStrays(context: StateContext, root: string, excluded?: PathT
   const managed = managedByPlan.get(context.chunks) ?? new ManagedPaths(context);
   managedByPlan.set(context.chunks, managed);
   const roots = [resolve(root), realPath(root)];
-  const isIn = (paths: ReadonlySet<string>, { relative }: FolderEntry) => roots.some((each) => paths.has(join(each, relative)));
+  const isIn = (paths: ReadonlySet<string>, { relative }: FolderEntry) =>
+    roots.some((each) => paths.has(join(each, relative)));
   // As in Salt, a required folder inside this one is kept with all that it holds.
   const required = context.required().filter(({ module, fun }) => module === 'file' && fun === 'directory');
-  const whole = new Set(required.flatMap((chunk) => managedPath(chunk) ?? []).filter((path) => isWithin(path, resolve(root))));
+  const whole = new Set(
+    required.flatMap((chunk) => managedPath(chunk) ?? []).filter((path) => isWithin(path, resolve(root))),
+  );
   if (whole.has(resolve(root))) return [];
   const entries = walkFolder(root, (folder) => !isIn(whole, folder) && !isIn(managed.filled, folder));
   return [...entries].filter((entry) => !isIn(managed.kept, entry) && !excluded?.(entry.relative));
 }
 
 /** Returns the paths that Salt reports: a folder, and not what it held. */
-export async function removeStrays(host: WritableHost, root: string, strays: readonly FolderEntry[]): Promise<string[]> {
+export async function removeStrays(
+  host: WritableHost,
+  root: string,
+  strays: readonly FolderEntry[],
+): Promise<string[]> {
   const removed = new Map<string, string>();
   for (const { path, relative } of strays) {
     if ([...foldersAbove(relative)].some((folder) => removed.has(folder))) continue;

@@ -24,14 +24,22 @@ export function contentsOrigin(args: ContentsArguments): (typeof ORIGINS)[number
 }
 
 /** Bytes only for binary data, which is written as it is. */
-export function readContents(minion: Minion, args: ContentsArguments, origin: (typeof ORIGINS)[number]): string | Uint8Array {
+export function readContents(
+  minion: Minion,
+  args: ContentsArguments,
+  origin: (typeof ORIGINS)[number],
+): string | Uint8Array {
   const value = origin === 'contents' ? (args.contents ?? null) : lookUp(minion, args, origin);
-  if (!args.allow_empty && !isTruthy(value)) throw new ArgumentError(`'${origin}' is empty, and allow_empty is False`, origin);
+  if (!args.allow_empty && !isTruthy(value))
+    throw new ArgumentError(`'${origin}' is empty, and allow_empty is False`, origin);
   if (value instanceof Uint8Array && !isUtf8(value)) return value;
   const parts = textsOf(value);
   if (parts.length === 0) throw new ArgumentError(`'${origin}' is an empty list. Write '' for an empty file`, origin);
   // An empty item has no lines, so it leaves no blank line, as in Salt.
-  const text = parts.flatMap((part) => splitLines(part)).map((line) => `${line}\n`).join('');
+  const text = parts
+    .flatMap((part) => splitLines(part))
+    .map((line) => `${line}\n`)
+    .join('');
   return args.contents_newline ? text : text.replace(/(?<!\n)\n+$/, '');
 }
 

@@ -1,6 +1,30 @@
 import { dirname } from 'node:path';
-import { failed, pending, satisfied, type Outcome, type StateContext, type Verdict, type WritableHost } from '@saltern/contracts';
-import { backUpToCache, describeReplacement, formatMode, isFile, lstatPath, modeOf, realPath, setAccess, setAccessBeneath, statPath, umaskOf, writeFile, type Access, type Content, type FileStatus } from '@saltern/host/files';
+import {
+  failed,
+  pending,
+  satisfied,
+  type Outcome,
+  type StateContext,
+  type Verdict,
+  type WritableHost,
+} from '@saltern/contracts';
+import {
+  backUpToCache,
+  describeReplacement,
+  formatMode,
+  isFile,
+  lstatPath,
+  modeOf,
+  realPath,
+  setAccess,
+  setAccessBeneath,
+  statPath,
+  umaskOf,
+  writeFile,
+  type Access,
+  type Content,
+  type FileStatus,
+} from '@saltern/host/files';
 import { isTruthy } from '@saltern/python';
 import { passCheck, type CheckCommand } from './check-command.js';
 import { ensureParent, folderModeFor, isEmpty, type Drift, type Ownership } from './ownership.js';
@@ -31,7 +55,11 @@ export function currentFile(path: string, followLinks = true): FileStatus | unde
   return followLinks ? statPath(path) : lstatPath(path);
 }
 
-export async function convergeFile(context: StateContext, wanted: WantedFile, status: FileStatus | undefined): Promise<Verdict> {
+export async function convergeFile(
+  context: StateContext,
+  wanted: WantedFile,
+  status: FileStatus | undefined,
+): Promise<Verdict> {
   const { path, payload, ownership, mode } = wanted;
   if (!status) return creation(context, wanted);
   if (status.isDirectory()) return failed(`${path} is a folder, not a file`);
@@ -44,14 +72,19 @@ export async function convergeFile(context: StateContext, wanted: WantedFile, st
   return isEmpty(drift) ? satisfied(`${path} is as it should be`) : correction(wanted, status, drift);
 }
 
-function correction({ path, ownership, mode, payload, options }: WantedFile, status: FileStatus, drift: Drift): Verdict {
+function correction(
+  { path, ownership, mode, payload, options }: WantedFile,
+  status: FileStatus,
+  drift: Drift,
+): Verdict {
   return pending({
     comment: `The owner or mode of ${path} would change`,
     changes: drift,
     async apply(host) {
       const access = ownership.access(mode);
       if (payload) await passCheck(host, options, { file: path }, keeping(status, access));
-      if (options.follow_symlinks === false) setAccessBeneath(host, dirname(path), path.slice(path.lastIndexOf('/') + 1), access);
+      if (options.follow_symlinks === false)
+        setAccessBeneath(host, dirname(path), path.slice(path.lastIndexOf('/') + 1), access);
       else setAccess(host, path, access);
       return { result: true, comment: `Changed the owner or mode of ${path}`, changes: drift };
     },
@@ -62,12 +95,19 @@ function keeping(status: FileStatus, { uid = status.uid, gid = status.gid, mode 
   return { uid, gid, mode };
 }
 
-async function replacement(context: StateContext, wanted: WantedFile, payload: Payload, found: FileStatus): Promise<Verdict> {
+async function replacement(
+  context: StateContext,
+  wanted: WantedFile,
+  payload: Payload,
+  found: FileStatus,
+): Promise<Verdict> {
   const { path, ownership, mode, options } = wanted;
   const content = await payload.load();
   // A file that replaces a link takes over the owner and mode of the link's target.
   const status = isFile(path) ? statPath(path) : undefined;
-  const diff = (status && shownDiff(context, options, { file: path }, content)) || (found.isSymbolicLink() ? 'Replace symbolic link with regular file' : '');
+  const diff =
+    (status && shownDiff(context, options, { file: path }, content)) ||
+    (found.isSymbolicLink() ? 'Replace symbolic link with regular file' : '');
   const changes = { diff, ...ownership.drift(status ?? found, mode) };
   return pending({
     comment: `${path} would be updated`,
@@ -110,7 +150,11 @@ async function creation(context: StateContext, wanted: WantedFile): Promise<Verd
   });
 }
 
-async function create(host: WritableHost, { path, ownership, mode, payload, options }: WantedFile, content: Content): Promise<Drift> {
+async function create(
+  host: WritableHost,
+  { path, ownership, mode, payload, options }: WantedFile,
+  content: Content,
+): Promise<Drift> {
   const access = ownership.access(mode ?? 0o666 & ~umaskOf(host));
   await payload?.verify?.();
   await passCheck(host, options, content, access);

@@ -1,6 +1,23 @@
 import { basename, dirname, join } from 'node:path';
 import { arg, ArgumentError, failed, pending, satisfied, stateFunction, type WritableHost } from '@saltern/contracts';
-import { copyTree, expandHome, isFolder, lstatPath, modeArgument, modeOf, movePath, realPath, removePath, setAccess, setAccessBeneath, statPath, temporaryBeside, walkFolder, writeFile, type Access } from '@saltern/host/files';
+import {
+  copyTree,
+  expandHome,
+  isFolder,
+  lstatPath,
+  modeArgument,
+  modeOf,
+  movePath,
+  realPath,
+  removePath,
+  setAccess,
+  setAccessBeneath,
+  statPath,
+  temporaryBeside,
+  walkFolder,
+  writeFile,
+  type Access,
+} from '@saltern/host/files';
 import { ensureParent, folderModeFor, Ownership } from './ownership.js';
 import { absolutePath, ownerParameters, withoutFinalSlash } from './parameters.js';
 import { isWithin } from './patterns.js';
@@ -26,8 +43,13 @@ export const copy = stateFunction({
     ...shared,
     ...ownerParameters,
     mode: modeArgument.optional("The mode of the copy. By default, the source's."),
-    dir_mode: modeArgument.optional('The mode of the folders that `makedirs` creates. By default it follows from `mode`.'),
-    preserve: arg.flag.default(false, "Give the copy the source's owner and mode, whatever `user`, `group` and `mode` say."),
+    dir_mode: modeArgument.optional(
+      'The mode of the folders that `makedirs` creates. By default it follows from `mode`.',
+    ),
+    preserve: arg.flag.default(
+      false,
+      "Give the copy the source's owner and mode, whatever `user`, `group` and `mode` say.",
+    ),
     subdir: arg.flag.default(false, 'If `name` is a folder, put the copy inside it.'),
   },
   others: 'ignored',
@@ -39,7 +61,10 @@ export const copy = stateFunction({
     const path = withoutFinalSlash(name);
     if (lstatPath(path) && !args.force) return satisfied(`${name} exists, and force is not set`);
     refuseOverlap(realPath(source), path);
-    const ownership = await Ownership.withDefaults(host, args.preserve ? { user: status.uid, group: status.gid } : args);
+    const ownership = await Ownership.withDefaults(
+      host,
+      args.preserve ? { user: status.uid, group: status.gid } : args,
+    );
     const mode = args.preserve ? modeOf(status) : (args.mode ?? modeOf(status));
     return pending({
       comment: `${source} would be copied to ${name}`,
@@ -48,7 +73,9 @@ export const copy = stateFunction({
         const access = ownership.access(mode);
         ensureParent(writable, path, args.makedirs, ownership.access(args.dir_mode ?? folderModeFor(mode)));
         await copyOver(writable, realPath(source), path, access);
-        const drift = args.preserve ? {} : { ...ownership.driftOfNew(statPath(dirname(path))), ...Ownership.ANY.drift(status, mode) };
+        const drift = args.preserve
+          ? {}
+          : { ...ownership.driftOfNew(statPath(dirname(path))), ...Ownership.ANY.drift(status, mode) };
         return { result: true, comment: `Copied ${source} to ${name}`, changes: { [name]: source, ...drift } };
       },
     });
@@ -61,7 +88,8 @@ async function copyOver(host: WritableHost, source: string, path: string, access
   try {
     if (isFolder(source)) {
       await copyTree(host, source, staged);
-      for (const { relative } of walkFolder(staged)) setAccessBeneath(host, staged, relative, { ...access, mode: undefined });
+      for (const { relative } of walkFolder(staged))
+        setAccessBeneath(host, staged, relative, { ...access, mode: undefined });
       setAccess(host, staged, access);
     } else if (lstatPath(path)?.isDirectory()) await writeFile(host, staged, { file: source }, access);
     else return await writeFile(host, path, { file: source }, { ...access, replaceLink: true });
@@ -88,7 +116,10 @@ async function moveOver(host: WritableHost, source: string, path: string): Promi
 
 /** Python's `expandvars`, which leaves an unknown variable as it is written. */
 function expandVariables(path: string): string {
-  return expandHome(path).replace(/\$(?:(\w+)|\{([^}]*)\})/g, (written, bare?: string, braced?: string) => process.env[bare ?? braced ?? ''] ?? written);
+  return expandHome(path).replace(
+    /\$(?:(\w+)|\{([^}]*)\})/g,
+    (written, bare?: string, braced?: string) => process.env[bare ?? braced ?? ''] ?? written,
+  );
 }
 
 export const rename = stateFunction({
@@ -98,7 +129,8 @@ export const rename = stateFunction({
   check(args) {
     const [name, source] = [expandVariables(args.name), expandVariables(args.source)];
     const [from, to] = [withoutFinalSlash(source), withoutFinalSlash(name)];
-    if (!name.startsWith('/')) throw new ArgumentError(`The argument 'name' must be an absolute path, not '${name}'`, 'name');
+    if (!name.startsWith('/'))
+      throw new ArgumentError(`The argument 'name' must be an absolute path, not '${name}'`, 'name');
     if (!lstatPath(from)) return satisfied(`${source} is no longer there`);
     if (lstatPath(to) && !args.force) return satisfied(`${name} exists, and force is not set`);
     refuseOverlap(located(from), to);

@@ -1,6 +1,28 @@
 import { basename, dirname } from 'node:path';
-import { arg, ArgumentError, failed, pending, satisfied, stateFunction, type ArgumentsOf, type Outcome, type StateContext, type Verdict, type WritableHost } from '@saltern/contracts';
-import { lstatPath, makeFolders, modeArgument, movePath, removePath, setAccess, setAccessBeneath, statPath, type FileStatus } from '@saltern/host/files';
+import {
+  arg,
+  ArgumentError,
+  failed,
+  pending,
+  satisfied,
+  stateFunction,
+  type ArgumentsOf,
+  type Outcome,
+  type StateContext,
+  type Verdict,
+  type WritableHost,
+} from '@saltern/contracts';
+import {
+  lstatPath,
+  makeFolders,
+  modeArgument,
+  movePath,
+  removePath,
+  setAccess,
+  setAccessBeneath,
+  statPath,
+  type FileStatus,
+} from '@saltern/host/files';
 import type { Plain, PlainRecord } from '@saltern/python';
 import { findStrays, removeStrays } from './clean.js';
 import { ensureParent, isEmpty, Ownership, type Drift } from './ownership.js';
@@ -42,7 +64,8 @@ export const directory = stateFunction({
 });
 
 export async function checkDirectory(args: DirectoryArguments, context: StateContext): Promise<Verdict> {
-  if (args.clean && args.max_depth !== undefined) throw new ArgumentError("Give either 'clean' or 'max_depth', not both", 'max_depth');
+  if (args.clean && args.max_depth !== undefined)
+    throw new ArgumentError("Give either 'clean' or 'max_depth', not both", 'max_depth');
   const name = withoutFinalSlash(args.name);
   const wanted = { ...args, name, mode: args.dir_mode ?? args.mode, ownership: await Ownership.of(context.host, args) };
   const found = lstatPath(name);
@@ -52,7 +75,12 @@ export async function checkDirectory(args: DirectoryArguments, context: StateCon
   return correction(wanted, args.follow_symlinks ? status : found, context);
 }
 
-function creation(wanted: WantedFolder, predicted: PlainRecord, reported: PlainRecord, makeRoom?: (host: WritableHost) => Promise<unknown>): Verdict {
+function creation(
+  wanted: WantedFolder,
+  predicted: PlainRecord,
+  reported: PlainRecord,
+  makeRoom?: (host: WritableHost) => Promise<unknown>,
+): Verdict {
   const { name, ownership, mode, makedirs } = wanted;
   return pending({
     comment: `The folder ${name} would be created`,
@@ -72,7 +100,8 @@ function displacement(wanted: WantedFolder, found: FileStatus): Verdict {
   const { name, backupname, force } = wanted;
   if (backupname) {
     const isTaken = lstatPath(backupname) !== undefined;
-    if (isTaken && !force) return failed(`Cannot move ${name} to ${backupname}, which exists. Set force: True to replace it`);
+    if (isTaken && !force)
+      return failed(`Cannot move ${name} to ${backupname}, which exists. Set force: True to replace it`);
     const forced = isTaken ? `Existing file at backup path ${backupname} would be removed` : undefined;
     return creation(wanted, { forced, backup: `${name} would be renamed to ${backupname}` }, {}, async (host) => {
       await removePath(host, backupname);
@@ -95,7 +124,9 @@ function correction(wanted: WantedFolder, status: FileStatus, context: StateCont
   for (const { path, drift } of deviations) changes[path] = drift;
   for (const { path } of strays) changes[path] = { removed: 'Removed due to clean' };
   // With `recurse`, Salt lists for the folder itself only what recurses.
-  const recursing = Object.fromEntries(Object.entries(own).filter(([key]) => !words || [...words].some((each) => each === key)));
+  const recursing = Object.fromEntries(
+    Object.entries(own).filter(([key]) => !words || [...words].some((each) => each === key)),
+  );
   const listed = isEmpty(recursing) && isEmpty(changes) ? own : recursing;
   if (!isEmpty(listed)) changes[name] = listed;
   if (isEmpty(changes)) return satisfied(`The folder ${name} is as it should be`);

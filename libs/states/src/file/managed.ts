@@ -5,7 +5,16 @@ import { accumulatorVariables } from './accumulated.js';
 import { contentsOrigin, contentsParameters, readContents } from './contents.js';
 import { convergeFile, currentFile } from './converge.js';
 import { Ownership } from './ownership.js';
-import { absolutePath, downloadParameters, modeOrKeep, SIGNATURE_ARGUMENTS, siteOf, templateEngine, variableParameters, writingParameters } from './parameters.js';
+import {
+  absolutePath,
+  downloadParameters,
+  modeOrKeep,
+  SIGNATURE_ARGUMENTS,
+  siteOf,
+  templateEngine,
+  variableParameters,
+  writingParameters,
+} from './parameters.js';
 import { renderSource, sourcePayload, textPayload, variablesFrom, type Payload } from './payload.js';
 
 export const managedParameters = {
@@ -16,14 +25,23 @@ export const managedParameters = {
   template: templateEngine.optional('Render the source or the contents as a template.'),
   ...variableParameters,
   mode: modeOrKeep.optional("The file's mode. `keep` takes it from the source."),
-  dir_mode: modeArgument.optional('The mode of the folders that `makedirs` creates. By default it follows from `mode`.'),
+  dir_mode: modeArgument.optional(
+    'The mode of the folders that `makedirs` creates. By default it follows from `mode`.',
+  ),
   ...writingParameters,
   replace: arg.flag.default(true, 'If false, an existing file keeps its content, and only owner and mode are managed.'),
   follow_symlinks: arg.flag.default(true, 'If the path is a link, manage its target. If false, replace the link.'),
   new_file_diff: arg.flag.default(false, 'Show a diff for a new file too.'),
 };
 
-export const UNSUPPORTED_FILE_ARGUMENTS = ['attrs', 'selinux', 'ignore_ordering', 'ignore_whitespace', 'ignore_comment_characters', ...SIGNATURE_ARGUMENTS];
+export const UNSUPPORTED_FILE_ARGUMENTS = [
+  'attrs',
+  'selinux',
+  'ignore_ordering',
+  'ignore_whitespace',
+  'ignore_comment_characters',
+  ...SIGNATURE_ARGUMENTS,
+];
 
 type ManagedArguments = ArgumentsOf<typeof managedParameters>;
 
@@ -40,10 +58,12 @@ export async function checkManaged(args: ManagedArguments, context: StateContext
   const origin = contentsOrigin(args);
   const hasSource = isTruthy(args.source);
   if (origin && hasSource) throw new ArgumentError(`Give either 'source' or '${origin}', not both`, origin);
-  if (origin && args.mode === 'keep') throw new ArgumentError("'mode: keep' needs a source to take the mode from", 'mode');
+  if (origin && args.mode === 'keep')
+    throw new ArgumentError("'mode: keep' needs a source to take the mode from", 'mode');
   const contents = origin && readContents(context.minion, args, origin);
   const status = currentFile(path, args.follow_symlinks);
-  if (!args.create && (!status || status.isDirectory())) return satisfied(`${path} does not exist, and create is False`);
+  if (!args.create && (!status || status.isDirectory()))
+    return satisfied(`${path} does not exist, and create is False`);
   const ownership = await Ownership.of(context.host, args);
   const writes = args.replace || !status;
   const source = writes && hasSource ? await sourceOf(args, context) : undefined;
@@ -69,7 +89,14 @@ function sourceOf(args: ManagedArguments, context: StateContext): Promise<Source
 async function payloadOfSource(args: ManagedArguments, context: StateContext, source: Source): Promise<Payload> {
   if (!args.template) return sourcePayload(source, args.keep_source);
   const { name, user = args.owner ?? null, group = null, mode } = args;
-  const own = toDict({ name, source: source.address, user, group, mode: typeof mode === 'number' ? formatMode(mode) : null, attrs: null });
+  const own = toDict({
+    name,
+    source: source.address,
+    user,
+    group,
+    mode: typeof mode === 'number' ? formatMode(mode) : null,
+    attrs: null,
+  });
   // Salt hands a template every argument that it does not know, and trees use that in place of `context`.
   for (const [key, value] of context.given) {
     if (typeof key === 'string' && !Object.hasOwn(managedParameters, key)) own.set(key, value);

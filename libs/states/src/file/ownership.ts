@@ -1,6 +1,19 @@
 import { dirname } from 'node:path';
 import { ArgumentError, type Host, type WritableHost } from '@saltern/contracts';
-import { findUser, formatMode, gidOf, groupNamed, isFolder, makeFolders, modeOf, uidOf, userNamed, type Access, type Account, type FileStatus } from '@saltern/host/files';
+import {
+  findUser,
+  formatMode,
+  gidOf,
+  groupNamed,
+  isFolder,
+  makeFolders,
+  modeOf,
+  uidOf,
+  userNamed,
+  type Access,
+  type Account,
+  type FileStatus,
+} from '@saltern/host/files';
 
 /** What differs from the state, in the words of Salt's `changes`. */
 export type Drift = { user?: Account; group?: Account; mode?: string };
@@ -28,14 +41,23 @@ export class Ownership {
   }
 
   /** For links and copies, where Salt fills in its own user, and the user's primary group. */
-  static async withDefaults(host: Host, asked: { user?: Account; owner?: Account; group?: Account }): Promise<Ownership> {
+  static async withDefaults(
+    host: Host,
+    asked: { user?: Account; owner?: Account; group?: Account },
+  ): Promise<Ownership> {
     const user = asked.user ?? asked.owner ?? (await userNamed(host, process.geteuid?.() ?? 0));
-    const group = asked.group ?? (await groupNamed(host, (await findUser(host, user))?.gid ?? process.getegid?.() ?? 0));
+    const group =
+      asked.group ?? (await groupNamed(host, (await findUser(host, user))?.gid ?? process.getegid?.() ?? 0));
     return Ownership.of(host, { user, group });
   }
 
   only(user: boolean, group: boolean): Ownership {
-    return new Ownership(user ? this.user : undefined, group ? this.group : undefined, user ? this.uid : undefined, group ? this.gid : undefined);
+    return new Ownership(
+      user ? this.user : undefined,
+      group ? this.group : undefined,
+      user ? this.uid : undefined,
+      group ? this.gid : undefined,
+    );
   }
 
   /** A link has no mode of its own. */
@@ -76,5 +98,6 @@ export function folderModeFor(fileMode: number | undefined): number | undefined 
 export function ensureParent(host: WritableHost, path: string, makedirs: boolean, access: Access = {}): void {
   const parent = dirname(path);
   if (makedirs) makeFolders(host, parent, access);
-  else if (!isFolder(parent)) throw new ArgumentError(`The folder ${parent} does not exist. Set makedirs: True to create it`, 'name');
+  else if (!isFolder(parent))
+    throw new ArgumentError(`The folder ${parent} does not exist. Set makedirs: True to create it`, 'name');
 }

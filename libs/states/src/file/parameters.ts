@@ -4,7 +4,8 @@ import { Dict, isTruthy, repr } from '@saltern/python';
 
 export const absolutePath = new ParameterType('absolute path', (value) => {
   const path = expandHome(arg.text.read(value));
-  if (!path.startsWith('/') || path.includes('\0')) throw new ArgumentError(`must be an absolute path, not ${repr(value)}`);
+  if (!path.startsWith('/') || path.includes('\0'))
+    throw new ArgumentError(`must be an absolute path, not ${repr(value)}`);
   return path;
 });
 
@@ -43,9 +44,18 @@ export const downloadParameters = {
   keep_source: arg.flag.default(true, 'Keep a download in the cache.'),
 };
 
-export const SIGNATURE_ARGUMENTS = ['signature', 'source_hash_sig', 'signed_by_any', 'signed_by_all', 'keyring', 'gnupghome'];
+export const SIGNATURE_ARGUMENTS = [
+  'signature',
+  'source_hash_sig',
+  'signed_by_any',
+  'signed_by_all',
+  'keyring',
+  'gnupghome',
+];
 
-export const backupParameter = optionalText.optional("`minion` or `both` keeps the old content in the cache's `file_backup` folder.");
+export const backupParameter = optionalText.optional(
+  "`minion` or `both` keeps the old content in the cache's `file_backup` folder.",
+);
 
 export const writingParameters = {
   ...ownerParameters,
@@ -54,7 +64,9 @@ export const writingParameters = {
   backup: backupParameter,
   show_changes: arg.flag.default(true, 'If false, leave the diff out of the result. Use it for secrets.'),
   encoding: optionalText.optional('The encoding to write, instead of UTF-8.'),
-  encoding_errors: arg.choice(...ENCODING_ERRORS).default('strict', 'What to do with a character that the encoding lacks.'),
+  encoding_errors: arg
+    .choice(...ENCODING_ERRORS)
+    .default('strict', 'What to do with a character that the encoding lacks.'),
   check_cmd: orNothing(arg.texts, 'text or list of text').optional(
     'A command that must succeed before the file changes. It gets the path of a trial copy as its last argument.',
   ),

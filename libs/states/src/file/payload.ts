@@ -1,5 +1,14 @@
 import type { StateContext } from '@saltern/contracts';
-import { bytesOf, encodeAs, hashContent, holds, type Content, type ENCODING_ERRORS, type FileStatus, type Source } from '@saltern/host/files';
+import {
+  bytesOf,
+  encodeAs,
+  hashContent,
+  holds,
+  type Content,
+  type ENCODING_ERRORS,
+  type FileStatus,
+  type Source,
+} from '@saltern/host/files';
 import { deepCopy, Dict, type Eventually } from '@saltern/python';
 import { decodeSource } from '@saltern/render';
 
@@ -20,7 +29,11 @@ export interface Encoding {
   readonly encoding_errors?: (typeof ENCODING_ERRORS)[number];
 }
 
-export function textPayload(text: string | Uint8Array, { encoding, encoding_errors }: Encoding, fromSource = false): Payload {
+export function textPayload(
+  text: string | Uint8Array,
+  { encoding, encoding_errors }: Encoding,
+  fromSource = false,
+): Payload {
   const content = encoding && typeof text === 'string' ? encodeAs(text, encoding, encoding_errors) : bytesOf(text);
   return { fromSource, matches: (path, { size }) => holds(path, size, content), load: () => content };
 }
@@ -52,8 +65,7 @@ export function variablesFrom(...layers: (Dict | undefined)[]): Dict {
 
 export async function renderSource({ minion, chunk }: StateContext, source: Source, variables: Dict): Promise<string> {
   if (source.tree) return minion.renderTemplate({ source: source.tree, env: source.tree.env, variables });
-  const path = await source.fetch();
-  await source.verify(path);
+  const path = await source.fetchVerified();
   const { text } = decodeSource(bytesOf({ file: path }), source.url);
   return minion.renderTemplate({ source: { text, shownAs: source.url }, env: chunk.env, variables });
 }

@@ -1,5 +1,19 @@
 import { join } from 'node:path';
-import { arg, ArgumentError, failed, HostError, pending, readArguments, satisfied, stateFunction, type ArgumentsOf, type Outcome, type StateContext, type Verdict, type WritableHost } from '@saltern/contracts';
+import {
+  arg,
+  ArgumentError,
+  failed,
+  HostError,
+  pending,
+  readArguments,
+  satisfied,
+  stateFunction,
+  type ArgumentsOf,
+  type Outcome,
+  type StateContext,
+  type Verdict,
+  type WritableHost,
+} from '@saltern/contracts';
 import { formatProblems, messageOf, ProblemError } from '@saltern/diagnostics';
 import { isFolder, makeFolders, modeArgument, removePath, statPath } from '@saltern/host/files';
 import { compareText, Dict, toDict, type Plain, type PlainRecord } from '@saltern/python';
@@ -11,10 +25,31 @@ import { absolutePath, modeOrKeep, ownerParameters, variableParameters, withoutF
 import { checkSymlink, symlinkParameters } from './symlink.js';
 import { listingParameters, TreeListing } from './tree-listing.js';
 
-const { template, replace, backup, show_changes, follow_symlinks, keep_source, encoding, encoding_errors, new_file_diff } = managedParameters;
+const {
+  template,
+  replace,
+  backup,
+  show_changes,
+  follow_symlinks,
+  keep_source,
+  encoding,
+  encoding_errors,
+  new_file_diff,
+} = managedParameters;
 
 /** Salt passes these on to `file.managed`, for each file. */
-const passedOn = { template, ...variableParameters, replace, backup, show_changes, follow_symlinks, keep_source, encoding, encoding_errors, new_file_diff };
+const passedOn = {
+  template,
+  ...variableParameters,
+  replace,
+  backup,
+  show_changes,
+  follow_symlinks,
+  keep_source,
+  encoding,
+  encoding_errors,
+  new_file_diff,
+};
 
 const parameters = {
   name: absolutePath.required('The folder to copy into.'),
@@ -47,7 +82,8 @@ export const recurse = stateFunction({
   unsupported: UNSUPPORTED_FILE_ARGUMENTS,
   others: 'ignored',
   async check(args, context) {
-    if (context.given.has('mode')) throw new ArgumentError("file.recurse has no 'mode'. Give file_mode and dir_mode", 'mode');
+    if (context.given.has('mode'))
+      throw new ArgumentError("file.recurse has no 'mode'. Give file_mode and dir_mode", 'mode');
     const root = withoutFinalSlash(args.name);
     const listing = new TreeListing(context.minion.files, context.chunk.env, args);
     if (statPath(root)?.isDirectory() === false) return failed(`${root} is not a folder`);
@@ -57,16 +93,25 @@ export const recurse = stateFunction({
       if (verdict.kind !== 'satisfied') work.push([item, verdict]);
     }
     const strays = () => (args.clean ? findStrays(context, root, args.exclude_pat) : []);
-    const notes = [...work.map(([, { comment }]) => comment), ...strays().map(({ path }) => `${path} would be removed`)];
+    const notes = [
+      ...work.map(([, { comment }]) => comment),
+      ...strays().map(({ path }) => `${path} would be removed`),
+    ];
     if (notes.length === 0 && isFolder(root)) return satisfied(`${root} matches its source`);
     return pending({
       comment: notes.join('\n') || `The folder ${root} would be created`,
-      changes: byPath(work.map(([{ path }, verdict]) => [path, verdict.kind === 'pending' ? verdict.changes : undefined])),
+      changes: byPath(
+        work.map(([{ path }, verdict]) => [path, verdict.kind === 'pending' ? verdict.changes : undefined]),
+      ),
       predictedResult: work.some(([, { kind }]) => kind === 'failed') ? false : undefined,
       async apply(host) {
         makeFolders(host, root, (await Ownership.of(host, args)).access(args.dir_mode));
         const outcomes: [string, Outcome][] = [];
-        for (const [item, verdict] of work) outcomes.push([item.path, await carryOut(host, item.isFolder && !item.displaces ? await item.look() : verdict)]);
+        for (const [item, verdict] of work)
+          outcomes.push([
+            item.path,
+            await carryOut(host, item.isFolder && !item.displaces ? await item.look() : verdict),
+          ]);
         return summarize(root, outcomes, await removeStrays(host, root, strays()));
       },
     });
@@ -75,19 +120,40 @@ export const recurse = stateFunction({
 
 function itemsOf(listing: TreeListing, root: string, args: RecurseArguments, context: StateContext): Item[] {
   const owner = { user: args.user, group: args.group, owner: args.owner };
-  const blank = new Dict([['name', root], ['target', '']]);
+  const blank = new Dict([
+    ['name', root],
+    ['target', ''],
+  ]);
   const folder = { ...readArguments(directoryParameters, blank), ...owner, dir_mode: args.dir_mode, makedirs: true };
-  const link = { ...readArguments(symlinkParameters, blank), ...owner, mode: args.sym_mode, force: args.force_symlinks, makedirs: true };
-  const given = new Dict([...context.given].filter(([key]) => typeof key === 'string' && (Object.hasOwn(managedParameters, key) || !Object.hasOwn(parameters, key))));
-  const file = { ...readArguments(managedParameters, given), mode: args.file_mode, dir_mode: args.dir_mode, makedirs: true };
+  const link = {
+    ...readArguments(symlinkParameters, blank),
+    ...owner,
+    mode: args.sym_mode,
+    force: args.force_symlinks,
+    makedirs: true,
+  };
+  const given = new Dict(
+    [...context.given].filter(
+      ([key]) => typeof key === 'string' && (Object.hasOwn(managedParameters, key) || !Object.hasOwn(parameters, key)),
+    ),
+  );
+  const file = {
+    ...readArguments(managedParameters, given),
+    mode: args.file_mode,
+    dir_mode: args.dir_mode,
+    makedirs: true,
+  };
   const holdsFolder = (path: string) => (args.clean ? statPath(path)?.isDirectory() : undefined);
   return [
-    ...[...listing.folders].map((relative) => join(root, relative)).sort(compareText).map((path) => ({
-      path,
-      look: () => checkDirectory({ ...folder, name: path }, context),
-      isFolder: true,
-      displaces: holdsFolder(path) === false,
-    })),
+    ...[...listing.folders]
+      .map((relative) => join(root, relative))
+      .sort(compareText)
+      .map((path) => ({
+        path,
+        look: () => checkDirectory({ ...folder, name: path }, context),
+        isFolder: true,
+        displaces: holdsFolder(path) === false,
+      })),
     ...[...listing.files].map(([relative, source]) => {
       const path = join(root, relative);
       const look = () => checkManaged({ ...file, name: path, source }, { ...context, given });
@@ -124,7 +190,10 @@ async function contained<T>(work: () => Promise<T> | T, failure: (comment: strin
 
 async function carryOut(host: WritableHost, verdict: Verdict): Promise<Outcome> {
   if (verdict.kind !== 'pending') return { result: verdict.kind === 'satisfied', comment: verdict.comment };
-  return contained(() => verdict.apply(host), (comment) => ({ result: false, comment }));
+  return contained(
+    () => verdict.apply(host),
+    (comment) => ({ result: false, comment }),
+  );
 }
 
 function byPath(entries: readonly [string, Dict | PlainRecord | undefined][]): Record<string, Plain> {

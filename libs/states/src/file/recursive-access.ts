@@ -8,13 +8,17 @@ const word = arg.choice('user', 'group', 'mode', 'ignore_files', 'ignore_dirs', 
 
 export type RecurseWords = ReadonlySet<ReturnType<typeof word.read>>;
 
-export const recurseWords = new ParameterType<RecurseWords | undefined>('list of user, group, mode, ignore_files, ignore_dirs, silent', (value) => {
-  if (!isTruthy(value)) return undefined;
-  if (!Array.isArray(value)) throw wrongType('a list, such as [user, group, mode]', value);
-  const words = new Set(value.map(word.read));
-  if (words.has('ignore_files') && words.has('ignore_dirs')) throw new ArgumentError('cannot ignore both files and folders');
-  return words;
-});
+export const recurseWords = new ParameterType<RecurseWords | undefined>(
+  'list of user, group, mode, ignore_files, ignore_dirs, silent',
+  (value) => {
+    if (!isTruthy(value)) return undefined;
+    if (!Array.isArray(value)) throw wrongType('a list, such as [user, group, mode]', value);
+    const words = new Set(value.map(word.read));
+    if (words.has('ignore_files') && words.has('ignore_dirs'))
+      throw new ArgumentError('cannot ignore both files and folders');
+    return words;
+  },
+);
 
 export interface Recursion {
   readonly words: RecurseWords;
@@ -45,7 +49,9 @@ export function findDeviations(root: string, recursion: Recursion): Deviation[] 
     const drift = ownership.drift(target ?? status, mode);
     if (isEmpty(drift)) continue;
     const correct = (host: WritableHost) =>
-      target ? setAccess(host, path, ownership.access(mode)) : setAccessBeneath(host, root, relative, ownership.access(mode));
+      target
+        ? setAccess(host, path, ownership.access(mode))
+        : setAccessBeneath(host, root, relative, ownership.access(mode));
     found.push({ path, drift, correct, isFolder: folder });
   }
   // Salt's order, which decides the mode that it reports for the whole: folder by folder, and files first.

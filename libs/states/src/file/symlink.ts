@@ -1,6 +1,29 @@
 import { basename, dirname, join, normalize } from 'node:path';
-import { arg, ArgumentError, failed, pending, satisfied, stateFunction, type ArgumentsOf, type Host, type StateContext, type Verdict, type WritableHost } from '@saltern/contracts';
-import { groupNamed, lstatPath, makeLink, modeArgument, movePath, readLink, removePath, setAccessBeneath, userNamed, type FileStatus } from '@saltern/host/files';
+import {
+  arg,
+  ArgumentError,
+  failed,
+  pending,
+  satisfied,
+  stateFunction,
+  type ArgumentsOf,
+  type Host,
+  type StateContext,
+  type Verdict,
+  type WritableHost,
+} from '@saltern/contracts';
+import {
+  groupNamed,
+  lstatPath,
+  makeLink,
+  modeArgument,
+  movePath,
+  readLink,
+  removePath,
+  setAccessBeneath,
+  userNamed,
+  type FileStatus,
+} from '@saltern/host/files';
 import { ensureParent, isEmpty, Ownership } from './ownership.js';
 import { absolutePath, optionalText, ownerParameters, withoutFinalSlash } from './parameters.js';
 
@@ -8,7 +31,10 @@ export const symlinkParameters = {
   name: absolutePath.required('Where the link is.'),
   target: arg.text.required('What it points at, which need not exist.'),
   ...ownerParameters,
-  inherit_user_and_group: arg.flag.default(false, "An existing link keeps the owner that is not given. Otherwise it gets Saltern's."),
+  inherit_user_and_group: arg.flag.default(
+    false,
+    "An existing link keeps the owner that is not given. Otherwise it gets Saltern's.",
+  ),
   makedirs: arg.flag.default(false, 'Create missing parent folders.'),
   mode: modeArgument.optional('The mode of the folders that `makedirs` creates.'),
   force: arg.flag.default(false, 'Remove a file or folder that is in the way, or one at `backupname`.'),
@@ -39,7 +65,10 @@ export async function checkSymlink(args: SymlinkArguments, { host }: StateContex
   const found = lstatPath(path);
   const current = found?.isSymbolicLink() ? await ownerOf(host, found) : undefined;
   const inherited = args.inherit_user_and_group ? current : undefined;
-  const ownership = await Ownership.withDefaults(host, { user: args.user ?? args.owner ?? inherited?.user, group: args.group ?? inherited?.group });
+  const ownership = await Ownership.withDefaults(host, {
+    user: args.user ?? args.owner ?? inherited?.user,
+    group: args.group ?? inherited?.group,
+  });
   if (found && current && tidy(readLink(path) ?? '') === tidy(target)) {
     if (isEmpty(ownership.drift(found))) return satisfied(`${name} points at ${target}`);
     return handOver(path, `${current.user}:${current.group}`, ownership);

@@ -53,7 +53,11 @@ export class TreeListing {
     const links = this.args.keep_symlinks ? this.tree.symlinks(env) : new Map<string, string>();
     const below = (paths: Iterable<string>) =>
       [...paths]
-        .filter((path) => path.startsWith(prefix) && ![...foldersAbove(path)].some((above) => above.startsWith(prefix) && links.has(above)))
+        .filter(
+          (path) =>
+            path.startsWith(prefix) &&
+            ![...foldersAbove(path)].some((above) => above.startsWith(prefix) && links.has(above)),
+        )
         .map((path) => path.slice(prefix.length))
         .filter((relative) => this.isWanted(relative));
     for (const relative of below(links.keys())) {
@@ -79,7 +83,8 @@ export class TreeListing {
   /** False if something listed earlier is in the way. */
   private claim(relative: string): boolean {
     const above = [...foldersAbove(relative)];
-    if (this.parents.has(relative) || [relative, ...above].some((path) => this.files.has(path) || this.links.has(path))) return false;
+    if (this.parents.has(relative) || [relative, ...above].some((path) => this.files.has(path) || this.links.has(path)))
+      return false;
     for (const folder of above) this.parents.add(folder);
     return true;
   }
@@ -87,6 +92,7 @@ export class TreeListing {
 
 function folderOf(url: string, usualEnv: string): TreeFolder {
   const inTree = parseTreeUrl(url, usualEnv);
-  if (!inTree) throw new ArgumentError(`The source of file.recurse must start with salt://, and '${url}' does not`, 'source');
+  if (!inTree)
+    throw new ArgumentError(`The source of file.recurse must start with salt://, and '${url}' does not`, 'source');
   return { env: inTree.env, prefix: inTree.path && inTree.path.replace(/\/*$/, '/') };
 }

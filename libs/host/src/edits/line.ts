@@ -1,0 +1,159 @@
+import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
+import { compileRegex, PyError, RegexFlag, str } from '@saltern/python';
+import { diffTexts, linesOf, withoutEnding } from '../files/index.js';
+import { backupOf, plainView, showChanges, type Edit } from './text-file.js';
+
+const modes = arg.choice('ensure', 'replace', 'delete', 'insert');
+
+/** In the order that Salt's function takes them. */
+export const lineParameters = {
+  content: arg.text.optional('The line. Only `delete` can do without it.'),
+  match: arg.text.optional(
+    'Finds the line to replace or delete, as text or a regular expression. `content` by default.',
+  ),
+  mode: new ParameterType('ensure, replace, delete, insert', (value) => modes.read(str(value).toLowerCase())).required(
+    'What to do with the line.',
+  ),
+  location: arg.choice('start', 'end').optional('Where `insert` puts the line, on every run.'),
+  before: arg.text.optional('Finds the one line that the new line goes before.'),
+  after: arg.text.optional('Finds the one line that the new line goes after.'),
+  show_changes: showChanges,
+  backup: arg.flag.default(false, 'Keep the old content beside the file, under its name and the time.'),
+  quiet: arg.flag.default(false, 'The function returns False for a missing file. The state still fails, as in Salt.'),
+  indent: arg.flag.default(true, 'Indent the line like its neighbour.'),
+};
+
+type LineArguments = ArgumentsOf<typeof lineParameters>;
+
+export function planLine(path: string, before: string, args: LineArguments): Edit {
+  if (args.content === undefined && args.mode !== 'delete')
+    throw new ArgumentError(`'mode: ${args.mode}' needs 'content'`, 'mode');
+  const { plain, restore } = plainView(before);
+  const editor = new LineEditor(plain, args);
+  editor[args.mode]();
+  const text = editor.text();
+  return {
+    path,
+    text: restore(text),
+    diff: diffTexts(plain, text),
+    backup: backupOf(path, args.backup ? `.${timestamp()}` : ''),
+  };
+}
+
+function timestamp(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace(/[T:]/g, '-');
+}
+
+/** Whether a line holds the text itself, or a match for it. */
+function lineTest(wanted: string): (line: string) => boolean {
+  try {
+    const regex = compileRegex(wanted, RegexFlag.DOTALL);
+    return (line) => line.includes(wanted) || regex.search(line) !== null;
+  } catch (error) {
+    if (error instanceof PyError) return (line) => line.includes(wanted);
+    throw error;
+  }
+}
+
+class LineEditor {
+  /** As in Salt, a final newline is followed by one more, empty, line. */
+  private lines: string[];
+  private readonly content: string;
+
+  constructor(
+    text: string,
+    private readonly args: LineArguments,
+  ) {
+    this.lines = text.endsWith('\n') ? [...linesOf(text), ''] : linesOf(text);
+    this.content = args.content ?? '';
+  }
+
+  text(): string {
+    const last = this.lines.length - 1;
+    return this.lines
+      .map((line, index) => (index === last || line.endsWith('\n') ? line : `${line.trimEnd()}\n`))
+      .join('');
+  }
+
+  /** Salt removes the first match and its exact copies, and leaves other matches for the next run. */
+  delete(): void {
+    const found = this.lines[this.matched()];
+    this.lines = this.lines.filter((line) => line !== found);
+  }
+
+  replace(): void {
+    const index = this.matched();
+    if (index >= 0) this.lines[index] = this.indentedLike(index);
+  }
+
+  insert(): void {
+    const { location } = this.args;
+    if (location === 'end') return this.put(this.lines.length, -1);
+    if (location === 'start') return void this.lines.unshift(`${this.content.trimEnd()}\n`);
+    const { before, after } = this.anchors();
+    if (before === undefined) return this.putAfter(after);
+    if (!this.holdsContent(before - 1)) this.put(before, before);
+  }
+
+  ensure(): void {
+    const { before, after } = this.anchors();
+    if (before === undefined) return this.putAfter(after);
+    if (after === undefined) {
+      if (!this.holdsContent(before - 1)) this.put(before, before - 1);
+    } else if (before === after + 1) this.put(before, after);
+    else if (before === after + 2) this.lines[after + 1] = this.indentedLike(after);
+    else if (!this.lines.some((line) => line.trimStart() === this.content)) {
+      throw new ArgumentError("'before' must find a line at most two below the one that 'after' finds", 'before');
+    }
+  }
+
+  private matched(): number {
+    const { match, before, after } = this.args;
+    const wanted = match || (before === undefined && after === undefined && this.content);
+    return wanted ? this.lines.findIndex(lineTest(wanted)) : -1;
+  }
+
+  private anchors(): { before: number; after?: number } | { before?: undefined; after: number } {
+    const [before, after] = [this.anchor('before'), this.anchor('after')];
+    if (before !== undefined) return { before, after };
+    if (after !== undefined) return { after };
+    const given = (['before', 'after'] as const).find((name) => this.args[name]);
+    if (given) throw new ArgumentError(`No line of the file matches '${given}'`, given);
+    throw new ArgumentError(
+      `'mode: ${this.args.mode}' needs 'before' or 'after'${this.args.mode === 'insert' ? " or 'location'" : ''}`,
+      'mode',
+    );
+  }
+
+  private anchor(name: 'before' | 'after'): number | undefined {
+    const wanted = this.args[name];
+    if (!wanted) return undefined;
+    const test = lineTest(wanted);
+    const found = this.lines.flatMap((line, index) => (test(line) ? [index] : []));
+    if (found.length > 1) throw new ArgumentError(`'${name}' must match one line, and matches ${found.length}`, name);
+    return found[0];
+  }
+
+  private putAfter(index: number): void {
+    if (!this.holdsContent(index + 1)) this.put(index + 1, index);
+  }
+
+  private put(index: number, neighbour: number): void {
+    this.lines.splice(index, 0, this.indentedLike(neighbour));
+  }
+
+  private indentedLike(index: number): string {
+    const model = this.lines.at(index);
+    return this.args.indent && model !== undefined
+      ? model.replace(/[^ \t].*/s, '') + this.content.trimStart()
+      : this.content;
+  }
+
+  /** Salt does not recognise the line that it has itself indented, and adds it again on every run. */
+  private holdsContent(index: number): boolean {
+    const line = this.lines[index];
+    const bare = (text: string) => (this.args.indent ? text.trim() : withoutEnding(text).trimEnd());
+    return line !== undefined && bare(line) === bare(this.content);
+  }
+}

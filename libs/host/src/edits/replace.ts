@@ -1,0 +1,50 @@
+import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
+import { escapeRegex, str } from '@saltern/python';
+import { diffTexts, endingOf } from '../files/index.js';
+import { appendLines, prependLines } from './add-lines.js';
+import { asByteText, byteRegex, containsMatch, fromByteText, regexFlags } from './search.js';
+import { backupOf, backupSuffix, requireEditable, showChanges, type Edit } from './text-file.js';
+
+/** In the order that Salt's function takes them. */
+export const replaceParameters = {
+  pattern: arg.text.required("A regular expression in Python's syntax."),
+  repl: new ParameterType('text', str).required('The replacement, in which `\\1` and `\\g<name>` stand for groups.'),
+  count: arg.integer.default(0, 'Replace at most this many matches. 0 replaces all.'),
+  flags: regexFlags,
+  bufsize: arg.any.optional('Makes no difference: the file is searched whole, as in Salt.'),
+  append_if_not_found: arg.flag.default(false, 'If nothing matches, add the text as the last line.'),
+  prepend_if_not_found: arg.flag.default(false, 'If nothing matches, add the text as the first line.'),
+  not_found_content: arg.text.optional('The text to add if nothing matches. `repl` by default.'),
+  backup: backupSuffix,
+  show_changes: showChanges,
+  ignore_if_missing: arg.flag.default(false, 'Do nothing if the file does not exist.'),
+  backslash_literal: arg.flag.default(false, 'Take backslashes in `repl` literally.'),
+};
+
+export function planReplace(path: string, args: ArgumentsOf<typeof replaceParameters>): Edit {
+  if (args.append_if_not_found && args.prepend_if_not_found) {
+    throw new ArgumentError(
+      'Give either append_if_not_found or prepend_if_not_found, not both',
+      'prepend_if_not_found',
+    );
+  }
+  const before = requireEditable(path);
+  const replacement = asByteText(args.repl);
+  const regex = byteRegex(args.pattern, args.flags);
+  const [replaced, matches] = regex.subn(
+    args.backslash_literal ? () => replacement : replacement,
+    asByteText(before),
+    args.count,
+  );
+  const text = matches > 0 ? fromByteText(replaced) : withAddition(before, args);
+  return { path, text, diff: diffTexts(before, text), backup: backupOf(path, args.backup) };
+}
+
+function withAddition(text: string, args: ArgumentsOf<typeof replaceParameters>): string {
+  if (!args.append_if_not_found && !args.prepend_if_not_found) return text;
+  const ending = endingOf(text);
+  const addition = (args.not_found_content ?? args.repl).replace(/\r?\n/g, ending);
+  // Always MULTILINE: when the state's flags leave it out, Salt adds the line again on every run.
+  if (containsMatch(text, `(?m)^${escapeRegex(addition)}\\r?$`, args.flags)) return text;
+  return (args.prepend_if_not_found ? prependLines : appendLines)(text, [addition]);
+}

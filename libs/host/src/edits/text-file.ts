@@ -1,0 +1,66 @@
+import { arg, HostError, ParameterType, type WritableHost } from '@saltern/contracts';
+import { isTruthy } from '@saltern/python';
+import { decodeText, keepCopy, looksBinary, readBytes, realPath, statPath, writeFile } from '../files/index.js';
+
+/** The whole text is held in memory several times over, and a JavaScript string has a limit. */
+const LARGEST_EDITED_BYTES = 256 * 1024 * 1024;
+
+export const backupSuffix = new ParameterType('text, or False', (value) =>
+  isTruthy(value) ? arg.text.read(value) : '',
+).default('.bak', 'The old content is kept beside the file, under its name with this ending. False keeps none.');
+
+export const showChanges = arg.flag.default(true, 'If false, leave the diff out of the result. Use it for secrets.');
+
+/** A change to a text file, worked out and not yet made. */
+export interface Edit {
+  readonly path: string;
+  readonly text: string;
+  /** Empty if nothing changes. */
+  readonly diff: string;
+  /** Where the old content is kept. */
+  readonly backup?: string;
+}
+
+/** `undefined` if there is no such file. */
+export function readEditable(path: string): string | undefined {
+  const status = statPath(path);
+  if (!status) return undefined;
+  if (!status.isFile()) throw new HostError(`Cannot edit ${path}: it is not a regular file`);
+  if (status.size > LARGEST_EDITED_BYTES) throw new HostError(`Cannot edit ${path}: it is larger than 256 MiB`);
+  const bytes = readBytes(path);
+  if (bytes && looksBinary(bytes)) throw new HostError(`Cannot edit ${path}: it is binary, or text in UTF-16`);
+  return bytes && decodeText(bytes);
+}
+
+export function requireEditable(path: string): string {
+  const text = readEditable(path);
+  if (text === undefined) throw new HostError(`The file ${path} does not exist`);
+  return text;
+}
+
+/** Salt keeps a backup beside a link's target, not beside the link. */
+export function backupOf(path: string, suffix: string): string | undefined {
+  return suffix ? realPath(path) + suffix : undefined;
+}
+
+export async function saveEdit(host: WritableHost, { path, text, backup }: Edit): Promise<void> {
+  if (backup) await keepCopy(host, path, backup);
+  await writeFile(host, path, text);
+}
+
+/**
+ * Lets an edit see plain newlines and no byte order mark, and puts both back afterwards. A file with mixed endings is
+ * shown as it is.
+ */
+export function plainView(text: string): { readonly plain: string; readonly restore: (edited: string) => string } {
+  const mark = text.startsWith('\ufeff') ? '\ufeff' : '';
+  const body = text.slice(mark.length);
+  if (!body.includes('\r\n') || /(?<!\r)\n|\r\r\n/.test(body))
+    return { plain: body, restore: (edited) => mark + edited };
+  return { plain: body.replaceAll('\r\n', '\n'), restore: (edited) => mark + edited.replace(/\r?\n/g, '\r\n') };
+}
+
+/** Ends the last line, if it is open, so that another can follow. */
+export function terminated(text: string, ending = '\n'): string {
+  return text === '' || text.endsWith('\n') ? text : text + ending;
+}

@@ -1,0 +1,65 @@
+import { arg, failed, pending, satisfied, stateFunction, type Verdict } from '@saltern/contracts';
+import {
+  backupOf,
+  commentLines,
+  commentParameters,
+  containsMatch,
+  patternParts,
+  plainView,
+  requireEditable,
+  saveEdit,
+  uncommentLines,
+} from '@saltern/host/edits';
+import { diffTexts } from '@saltern/host/files';
+import { escapeRegex } from '@saltern/python';
+import { editedFile } from './edit.js';
+
+export const comment = stateFunction({
+  summary: 'Comments out the lines of a file that match a regular expression.',
+  parameters: {
+    name: editedFile,
+    ...commentParameters,
+    ignore_missing: arg.flag.default(false, 'Succeed even if no line matches, commented or not.'),
+  },
+  others: 'rejected',
+  check({ name, regex, char, backup, ignore_missing }) {
+    const before = requireEditable(name);
+    const { flags, body } = patternParts(regex);
+    const has = (pattern: string) => containsMatch(plainView(before).plain, flags + pattern);
+    const isActive = has(`^(?!\\s*${escapeRegex(char)})\\s*${body}`);
+    const after = isActive ? commentLines(before, regex, char) : before;
+    if (after !== before) return toggling(name, before, after, backup);
+    if (has(escapeRegex(char) + body)) return satisfied('The matching lines are commented out');
+    if (isActive)
+      return failed(`'${regex}' matches only part of a line of ${name}. It must match from the first column`);
+    return (ignore_missing ? satisfied : failed)(`No line of ${name} matches '${regex}'`);
+  },
+});
+
+export const uncomment = stateFunction({
+  summary: 'Takes the comment character off the lines of a file that match a regular expression.',
+  parameters: { name: editedFile, ...commentParameters },
+  others: 'rejected',
+  check({ name, regex, char, backup }) {
+    const before = requireEditable(name);
+    const after = uncommentLines(before, regex, char);
+    if (after !== before) return toggling(name, before, after, backup);
+    const { flags, body, end } = patternParts(regex);
+    const isActive = containsMatch(plainView(before).plain, `${flags}^[ \\t]*${body}${end}`);
+    return isActive
+      ? satisfied('The matching lines are not commented out')
+      : failed(`No line of ${name} matches '${regex}'`);
+  },
+});
+
+function toggling(path: string, before: string, text: string, suffix: string): Verdict {
+  return pending({
+    comment: `${path} would be edited`,
+    changes: { [path]: 'updated' },
+    async apply(host) {
+      const diff = diffTexts(before, text);
+      await saveEdit(host, { path, text, diff, backup: backupOf(path, suffix) });
+      return { result: true, comment: `Edited ${path}`, changes: { diff } };
+    },
+  });
+}

@@ -1,0 +1,139 @@
+import { arg, ArgumentError, failed, pending, satisfied, stateFunction, type ArgumentsOf } from '@saltern/contracts';
+import { plainView, readEditable, showChanges, terminated } from '@saltern/host/edits';
+import { linesOf, writeFile } from '@saltern/host/files';
+import { str, stripText, typeName, type Value } from '@saltern/python';
+import { editedFile } from './edit.js';
+
+const parameters = {
+  name: editedFile,
+  key: arg.text.optional('The key to set.'),
+  value: arg.any.optional('Its value.'),
+  key_values: arg.dict.optional('Several keys and their values, instead of `key` and `value`.'),
+  separator: arg.text.default('=', 'Exactly what stands between a key and its value, spaces included.'),
+  append_if_not_found: arg.flag.default(false, 'Add a missing key at the end.'),
+  prepend_if_not_found: arg.flag.default(false, 'Add a missing key at the start.'),
+  count: arg.integer.default(1, 'How many lines a key may have. Further ones are removed. -1 sets them all.'),
+  uncomment: arg.text.optional('Characters to strip from the start of a line, so that a commented key is reused.'),
+  key_ignore_case: arg.flag.default(false, 'Compare keys without regard to case.'),
+  value_ignore_case: arg.flag.default(false, 'Compare values without regard to case.'),
+  prune: arg.flag.default(false, 'Remove every line that does not start with one of the keys.'),
+  create_if_missing: arg.flag.default(false, 'Create the file if it does not exist.'),
+  ignore_if_missing: arg.flag.default(false, 'Succeed if the file does not exist.'),
+  show_changes: showChanges,
+  search_only: arg.flag.default(false, 'Salt accepts this and edits the file anyway. So does Saltern, with a warning.'),
+};
+
+type Arguments = ArgumentsOf<typeof parameters>;
+
+interface Setting {
+  readonly key: string;
+  readonly value: Value;
+  /** How many more lines may have this key. Negative for any number. */
+  room: number;
+}
+
+export const keyvalue = stateFunction({
+  summary: 'Sets values in a file of `key=value` lines.',
+  parameters,
+  others: 'rejected',
+  check(args, context) {
+    const { name } = args;
+    if (args.search_only) context.warn("'search_only' has no effect, here or in Salt");
+    const editor = new KeyValueEditor(settingsOf(args), args);
+    const before = readEditable(name);
+    if (before === undefined && !args.create_if_missing)
+      return (args.ignore_if_missing ? satisfied : failed)(`The file ${name} does not exist`);
+    const { plain, restore } = plainView(before ?? '');
+    for (const line of linesOf(plain)) editor.take(line);
+    if (args.append_if_not_found || before === undefined) editor.appendMissing();
+    else if (args.prepend_if_not_found) editor.prependMissing();
+    const diff = editor.diff();
+    if (!diff) return satisfied(`${name} has the values`);
+    const changes = args.show_changes ? { diff } : {};
+    return pending({
+      comment: `${name} would be edited`,
+      changes,
+      async apply(host) {
+        await writeFile(host, name, restore(editor.text));
+        return { result: true, comment: `Edited ${name}`, changes };
+      },
+    });
+  },
+});
+
+function settingsOf({ key, value, key_values, count }: Arguments): Setting[] {
+  const isSingle = key !== undefined && value !== undefined;
+  if (isSingle && key_values)
+    throw new ArgumentError("Give either 'key' and 'value' or 'key_values', not both", 'key_values');
+  if (isSingle) return [{ key, value, room: count }];
+  if (!key_values?.size) throw new ArgumentError("Give 'key' and 'value', or 'key_values'");
+  return Array.from(key_values, ([name, each]) => ({ key: str(name), value: each, room: count }));
+}
+
+/** Builds the new text, and Salt's own kind of diff for this state: the lines that go and come, with no context. */
+class KeyValueEditor {
+  text = '';
+  private readonly report: string[] = [];
+  private readonly pruned: string[] = [];
+
+  constructor(
+    private readonly settings: readonly Setting[],
+    private readonly args: Arguments,
+  ) {}
+
+  take(line: string): void {
+    const { uncomment, separator, prune, key_ignore_case, value_ignore_case } = this.args;
+    const fold = (text: string, ignoresCase = key_ignore_case) => (ignoresCase ? text.toLowerCase() : text);
+    // Without `uncomment`, Salt strips white space, and so treats an indented line as a commented one.
+    const bare = stripText(line, uncomment, 'left');
+    if (prune && !this.settings.some(({ key }) => fold(bare).startsWith(fold(key))))
+      return void this.pruned.unshift(`- ${line}`);
+    const split = bare.indexOf(separator);
+    const written = bare.slice(0, split);
+    const setting = split < 0 ? undefined : this.settings.find(({ key }) => fold(key) === fold(written));
+    if (!setting) return void (this.text += line);
+    const comparable = (value: string) => fold(value.trim(), value_ignore_case);
+    const agrees = comparable(bare.slice(split + separator.length)) === comparable(str(setting.value));
+    const stays = bare === line ? agrees && setting.room !== 0 : setting.room <= 0;
+    if (stays) this.text += line;
+    else this.rewrite(line, written, setting);
+    if (setting.room > 0) setting.room -= 1;
+  }
+
+  appendMissing(): void {
+    const lines = this.missingLines();
+    if (lines.length === 0) return;
+    this.text = terminated(this.text) + lines.join('');
+    this.report.push('- <EOF>\n', ...lines.map((line) => `+ ${line}`), '+ <EOF>\n');
+  }
+
+  prependMissing(): void {
+    const lines = this.missingLines().reverse();
+    if (lines.length === 0) return;
+    this.text = lines.join('') + this.text;
+    this.report.unshift('  <SOF>\n', ...lines.map((line) => `+ ${line}`));
+  }
+
+  /** Salt lists pruned lines after the first entry, last line first. */
+  diff(): string {
+    const [first = this.pruned.at(-1), ...rest] = this.report;
+    const pruned = this.report.length > 0 ? this.pruned : this.pruned.slice(0, -1);
+    return [first, ...pruned, ...rest].join('');
+  }
+
+  private rewrite(line: string, key: string, { value, room }: Setting): void {
+    this.report.push(`- ${line}`);
+    if (room === 0) return;
+    const replacement = key + this.args.separator + str(value);
+    this.text += `${replacement}\n`;
+    this.report.push(
+      typeof value === 'string' ? `+ ${replacement}\n` : `+ ${replacement.trimEnd()} (from ${typeName(value)} type)\n`,
+    );
+  }
+
+  private missingLines(): string[] {
+    return this.settings
+      .filter(({ room }) => room > 0)
+      .map(({ key, value }) => `${key}${this.args.separator}${str(value)}\n`);
+  }
+}
