@@ -1,5 +1,6 @@
 import { deeper } from '@saltern/diagnostics';
 import { deepCopy, Dict, type Value } from '@saltern/python';
+import { isOrdered, setOrdered } from './ordered.js';
 import { shareOrigins } from './origins.js';
 
 /** A deep copy that keeps origins. As in Python, what was one object in two places still is. */
@@ -17,7 +18,7 @@ function copy(value: Value, copies: Map<Value, Value>, depth: number): Value {
   let made: Dict | Value[];
   if (Array.isArray(value)) made = value.map((item) => copy(item, copies, inner));
   else {
-    made = new Dict();
+    made = setOrdered(new Dict(), isOrdered(value));
     for (const [key, item] of value) made.set(key, copy(item, copies, inner));
   }
   copies.set(value, shareOrigins(value, made));

@@ -1,12 +1,14 @@
 import { didYouMean, framedNote, limits, nameLimit } from '@saltern/diagnostics';
 import { Dict, PySet, str, type Value } from '@saltern/python';
 import type { Alias, Pair, ParsedNode, Scalar, YAMLMap, YAMLSeq } from 'yaml';
+import { copyData } from '../data/copy.js';
+import { setOrdered } from '../data/ordered.js';
 import { carryOrigin, recordItems, recordKeys } from '../data/origins.js';
 import type { MappedText } from '../source/mapped-text.js';
+import { detectIndent, readBlockScalar } from './block-scalar.js';
 import { yamlLibrary } from './library.cjs';
-import { QUOTE_IT, YamlMistake } from './mistake.js';
+import { QUOTE_IT, tabMistake, tooDeep, YamlMistake } from './mistake.js';
 import { resolvePlain } from './scalars.js';
-import { tooDeep } from './syntax.js';
 import { applyTag } from './tags.js';
 
 type ParsedPair = Pair<ParsedNode, ParsedNode | null>;
@@ -29,7 +31,10 @@ export class ValueBuilder {
   private aliasedNodes = 0;
   private deepest = 0;
 
-  constructor(private readonly source: MappedText) {}
+  constructor(
+    private readonly source: MappedText,
+    private readonly ordered: boolean,
+  ) {}
 
   build(node: ParsedNode | null, depth = 0): Value {
     if (node === null) return null;
@@ -48,7 +53,6 @@ export class ValueBuilder {
     return value;
   }
 
-  /** As in Salt, an alias is the very object that its anchor names. */
   private alias({ source: name, range: [offset] }: Alias.Parsed, depth: number): Value {
     const anchored = this.anchors.get(name);
     if (!anchored && this.anchors.has(name)) {
@@ -62,7 +66,7 @@ export class ValueBuilder {
     this.reach(depth + anchored.height, offset);
     this.nodes += anchored.nodes;
     this.aliasedNodes += anchored.nodes;
-    if (this.aliasedNodes <= limits.alias_nodes) return anchored.value;
+    if (this.aliasedNodes <= limits.alias_nodes) return this.ordered ? anchored.value : copyData(anchored.value);
     const message = `With '*${name}', aliases expand to too much data (${nameLimit('alias_nodes')})`;
     throw new YamlMistake(offset, message, { guard: 'alias_expansion' }, 'alias-expansion');
   }
@@ -84,6 +88,7 @@ export class ValueBuilder {
     const text = this.textOf(node);
     if (node.tag && node.tag !== '!') return applyTag(node.tag, text, node.range[0]);
     if (node.type !== 'PLAIN' && node.tag !== '!') return text;
+    if (node.tag === '!' && text === '') return text;
     const value = resolvePlain(text);
     if (value !== undefined) return value;
     throw new YamlMistake(
@@ -93,12 +98,19 @@ export class ValueBuilder {
     );
   }
 
-  /** `yaml` ends a block with a line break even where the text stops without one. */
-  private textOf({ type, source: text, range: [start, end] }: Scalar.Parsed): string {
-    const whole = this.source.text;
-    if (!type?.startsWith('BLOCK') || end < whole.length || whole.endsWith('\n')) return text;
-    const lastLine = whole.slice(Math.max(start, whole.lastIndexOf('\n') + 1));
-    return lastLine.trim() === '' ? text : text.replace(/\n$/, '');
+  /** `yaml` reads a block's blank lines and its last line break differently from Salt, so its text is read again. */
+  private textOf({ source: text, srcToken: token }: Scalar.Parsed): string {
+    if (token?.type !== 'block-scalar') return text;
+    const [header = '', ...rest] = token.props.map((part) => ('source' in part ? part.source : ''));
+    const start = token.offset + header.length + rest.join('').length;
+    const stated = /[1-9]/.exec(header)?.[0];
+    const indent = stated ? token.indent + Number(stated) : detectIndent(this.source.text, start, token.indent);
+    const opening = /^\s*?\t/.exec(token.source)?.[0];
+    if (opening && !stated) throw tabMistake(start + opening.length - 1);
+    const { value, end } = readBlockScalar(this.source.text, start, indent, header);
+    const left = this.source.text.slice(end, start + token.source.length).search(/(?<=^ *)[^#\s]/m);
+    if (left < 0) return value;
+    throw new YamlMistake(end + left, 'This line is not indented enough to be part of the block of text above it');
   }
 
   private sequence(node: YAMLSeq.Parsed, depth: number): Value[] {
@@ -128,7 +140,8 @@ export class ValueBuilder {
       offsets.push(keyAt, pair.value && pair.value.range[0] < pair.value.range[1] ? pair.value.range[0] : keyAt);
     }
     recordKeys(dict, this.source, keys, offsets);
-    return merges.length === 0 ? dict : merged(merges, dict);
+    const whole = merges.length === 0 ? dict : merged(merges, dict);
+    return setOrdered(whole, this.ordered);
   }
 
   private isBare(node: ParsedNode, text: string): boolean {
@@ -136,6 +149,13 @@ export class ValueBuilder {
   }
 
   private key({ key: node }: ParsedPair, depth: number): Value {
+    if (
+      this.isBare(node, '') &&
+      !node.anchor &&
+      !/\?\s*$/.test(this.source.text.slice(Math.max(0, node.range[0] - 80), node.range[0]))
+    ) {
+      throw new YamlMistake(node.range[0], "There is no key before this ':'");
+    }
     const key = this.isBare(node, '=') ? '=' : this.build(node, depth);
     if (!(key instanceof Dict || key instanceof PySet || Array.isArray(key))) return key;
     const offset = node.range[0];

@@ -1,5 +1,4 @@
 import { yamlLibrary } from './library.cjs';
-import { QUOTE_IT, YamlMistake } from './mistake.js';
 
 /** The members of `yaml`'s lexer that are private. Its version is pinned, and the tests cover each change below. */
 interface LexerInternals {
@@ -59,43 +58,7 @@ function defineLexer(): new () => LexerInternals {
   };
 }
 
-/** Splits YAML into `yaml`'s tokens as Salt's parser would, and refuses the tabs and anchor names that it refuses. */
-export function* tokensOf(text: string): Generator<string, void> {
-  const { CST } = yamlLibrary();
-  const lexer = new (SaltLexer ??= defineLexer())();
-  let offset = 0;
-  let isScalar = false;
-  let keyMayStart = true;
-  let afterPlain = false;
-  for (const token of lexer.lex(text)) {
-    const type: string | null = isScalar ? 'text' : CST.tokenType(token);
-    if (type === 'space' && keyMayStart && lexer.flowLevel === 0) checkTabs(text, offset, token, afterPlain);
-    if (type === 'alias' || type === 'anchor') checkName(text, offset, token);
-    yield token;
-    isScalar = type === 'scalar';
-    if (isScalar || type === 'doc-mode' || type === 'flow-error-end') continue;
-    offset += token.length;
-    if (type === 'space') continue;
-    keyMayStart = type === 'newline' || type === 'seq-item-ind' || type === 'explicit-key-ind' || token.endsWith('\n');
-    if (type !== 'newline') afterPlain = type === 'text' && !token.endsWith('\n');
-  }
-}
-
-export function tabMistake(offset: number): YamlMistake {
-  return new YamlMistake(offset, 'A tab cannot be used for indentation in YAML', { hint: 'Indent with spaces.' });
-}
-
-/** Salt overlooks a tab on an otherwise empty line only where it follows both a plain scalar and some spaces. */
-function checkTabs(text: string, offset: number, blanks: string, afterPlain: boolean): void {
-  const tab = blanks.indexOf('\t');
-  if (tab < 0) return;
-  const endsLine = /^[\r\n#]?$/.test(text.charAt(offset + blanks.length));
-  if (!(afterPlain && endsLine && text[offset + tab - 1] === ' ')) throw tabMistake(offset + tab);
-}
-
-function checkName(text: string, offset: number, token: string): void {
-  if (token.length > 1 && /^[ \t\r\n?:,\]}]?$/.test(text.charAt(offset + token.length))) return;
-  const kind = token.startsWith('*') ? 'an alias' : 'an anchor';
-  const message = `In YAML, '${token.charAt(0)}' starts ${kind}, whose name must be letters, digits, '-' or '_'`;
-  throw new YamlMistake(offset, message, QUOTE_IT);
+/** A lexer that splits YAML where Salt's parser would. */
+export function createLexer(): Pick<LexerInternals, 'lex'> {
+  return new (SaltLexer ??= defineLexer())();
 }

@@ -1,4 +1,4 @@
-import type { ProblemDetails } from '@saltern/diagnostics';
+import { nameLimit, type ProblemDetails } from '@saltern/diagnostics';
 
 /** A fault at an offset in the parsed text. `parseYamlText` turns it into a problem in the file as written. */
 export class YamlMistake extends Error {
@@ -10,6 +10,15 @@ export class YamlMistake extends Error {
   ) {
     super(message);
   }
+}
+
+export function tabMistake(offset: number): YamlMistake {
+  return new YamlMistake(offset, 'A tab cannot be used for indentation in YAML', { hint: 'Indent with spaces.' });
+}
+
+export function tooDeep(offset: number): YamlMistake {
+  const message = `This data is nested too deeply (${nameLimit('nesting')})`;
+  return new YamlMistake(offset, message, { guard: 'data_depth' }, 'data-too-deep');
 }
 
 export const QUOTE_IT = { hint: 'Put the value in quotes if it is meant as text.' };

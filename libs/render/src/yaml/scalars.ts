@@ -37,6 +37,11 @@ export function resolvePlain(text: string): Value | undefined {
   return word === undefined ? text : word;
 }
 
+/** Whether the text would come back as itself if it were written without quotes. */
+export function readsAsText(text: string): boolean {
+  return resolvePlain(text) === text;
+}
+
 export function readBoolean(text: string): boolean | undefined {
   const word = WORDS.get(text.toLowerCase());
   return typeof word === 'boolean' ? word : undefined;

@@ -1,51 +1,85 @@
-import { limits, nameLimit } from '@saltern/diagnostics';
+import { framedNote, limits } from '@saltern/diagnostics';
 import type { CST, ParsedNode, YAMLError } from 'yaml';
-import { tabMistake, tokensOf } from './lexer.js';
+import type { MappedText } from '../source/mapped-text.js';
 import { yamlLibrary } from './library.cjs';
-import { QUOTE_IT, YamlMistake } from './mistake.js';
+import { QUOTE_IT, tabMistake, tooDeep, YamlMistake } from './mistake.js';
+import { TokenStream } from './tokens.js';
 
 /** The parser's stack also holds the document and the scalar being read. */
 const STACK_MARGIN = 2;
 
 /** Rules of YAML 1.2 that Salt's parser does not have. */
-const TOLERATED = /^Comments must be separated|^Flow (?:map|sequence) in block collection must be sufficiently/;
+const TOLERATED =
+  /^(?:Comments must be separated|Block scalars with more-indented leading|Block scalar values in coll)/;
 
-export function tooDeep(offset: number): YamlMistake {
-  const message = `This data is nested too deeply (${nameLimit('nesting')})`;
-  return new YamlMistake(offset, message, { guard: 'data_depth' }, 'data-too-deep');
-}
-
-/** The syntax tree of the one document in `text`, with every scalar still text. Throws the first `YamlMistake`. */
-export function syntaxTreeOf(text: string): ParsedNode | null {
-  const { Composer } = yamlLibrary();
+/** The syntax tree of the one document in a text, with every scalar still text. Throws the first `YamlMistake`. */
+export function syntaxTreeOf(source: MappedText): ParsedNode | null {
   // Its own check for duplicate keys is quadratic.
-  const composer = new Composer({ schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false });
-  const [first, second] = composer.compose(concreteSyntaxOf(text), true, text.length);
+  const options = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, keepSourceTokens: true };
+  const tokens = new TokenStream(source.text);
+  const [first, second] = new (yamlLibrary().Composer)(options).compose(concreteSyntaxOf(tokens), true);
   const errors = first?.errors.filter(({ message }) => !TOLERATED.test(message)) ?? [];
   const [earliest] = errors.sort((one, other) => one.pos[0] - other.pos[0]);
-  if (earliest) throw reworded(earliest, text);
+  if (earliest) throw runawayQuote(earliest.pos[0], tokens, source) ?? reworded(earliest, source);
   if (second) throw new YamlMistake(second.range[0], 'A second YAML document starts here, and only one is allowed');
   return first?.contents ?? null;
 }
 
-function* concreteSyntaxOf(text: string): Generator<CST.Token, void> {
+function* concreteSyntaxOf(tokens: TokenStream): Generator<CST.Token, void> {
   const parser = new (yamlLibrary().Parser)();
-  for (const token of tokensOf(text)) {
+  for (const token of tokens) {
     yield* parser.next(token);
     if (parser.stack.length > limits.nesting + STACK_MARGIN) throw tooDeep(parser.offset - token.length);
   }
   yield* parser.end();
 }
 
-function reworded({ code, message, pos: [offset] }: YAMLError, text: string): YamlMistake {
+/** A quote that was never closed pairs up with the next one, and the parser stumbles only there. */
+function runawayQuote(offset: number, tokens: TokenStream, source: MappedText): YamlMistake | undefined {
+  const [start] = tokens.longQuotes.find(([, end]) => end === offset) ?? [];
+  if (start === undefined) return undefined;
+  const notes = [framedNote(source.spanAt(offset - 1), 'the quoted text runs on to here')];
+  return new YamlMistake(start, `This ${source.text.charAt(start)} seems not to be closed`, { notes });
+}
+
+/** Text that would be one unquoted value, but for the `: ` in it. */
+function strayColon(start: number, source: MappedText): YamlMistake {
+  const colon = start + Math.max(0, source.text.slice(start).search(/:(?:\s|$)/));
+  if (!source.text.slice(start, colon).includes('\n')) {
+    return new YamlMistake(colon, "An unquoted YAML value cannot hold ': '", QUOTE_IT);
+  }
+  const notes = [framedNote(source.spanAt(start), 'the value starts here')];
+  const hint = "Check this line's indentation, and whether the line above needs a ':' at its end.";
+  return new YamlMistake(colon, 'This key is indented as if it went on with the value above it', { notes, hint });
+}
+
+function reworded({ code, message, pos: [offset] }: YAMLError, source: MappedText): YamlMistake {
+  const mistake = (text: string) => new YamlMistake(offset, text);
   switch (code) {
     case 'TAB_AS_INDENT':
       return tabMistake(offset);
     case 'RESOURCE_EXHAUSTION':
       return tooDeep(offset);
     case 'BAD_SCALAR_START':
-      return new YamlMistake(offset, `An unquoted YAML value cannot start with '${text.charAt(offset)}'`, QUOTE_IT);
+      return new YamlMistake(offset, `An unquoted YAML value cannot start with '${source.text[offset]}'`, QUOTE_IT);
+    case 'BLOCK_AS_IMPLICIT_KEY':
+      return message.startsWith('Nested') ? strayColon(offset, source) : mistake(MISALIGNED_ITEM);
+    case 'MULTILINE_IMPLICIT_KEY':
+      return mistake(NO_COLON);
+    case 'BAD_INDENT':
+      return mistake(message.startsWith('Flow') ? 'This bracket does not match the one that is open' : MISALIGNED);
+    case 'KEY_OVER_1024_CHARS':
+      return mistake("A key of more than 1024 characters must be written after '? '");
+    case 'BAD_DQ_ESCAPE':
+      return new YamlMistake(offset, message, { hint: 'Use single quotes, or write each backslash twice.' });
     default:
-      return new YamlMistake(offset, message);
+      if (message.startsWith('Implicit map keys need')) return mistake(NO_COLON);
+      if (message.startsWith('Sequence item without')) return mistake(MISALIGNED);
+      return mistake(message.replace(/^Unexpected (?:scalar|[\w-]+ token) at node end/, AFTER_THE_END));
   }
 }
+
+const NO_COLON = "This should be a key, but no ':' and space follow it on its line";
+const MISALIGNED = 'This line is not aligned with the other entries of its mapping or list';
+const MISALIGNED_ITEM = 'This list item is aligned with the keys of a mapping, and belongs to none of them';
+const AFTER_THE_END = 'This does not belong to the value before it. Check its indentation and any quotes';

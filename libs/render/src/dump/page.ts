@@ -1,0 +1,89 @@
+import { escaped, type ScalarStyle } from './scalar-style.js';
+
+/** The output, and where on its last line the writing has got to. Knows where long lines may be folded. */
+export class Page {
+  text = '';
+  private column = 0;
+  /** The next token needs no space before it. */
+  private spaced = true;
+  /** The line holds only indentation and the indicators that a nested collection may follow. */
+  private open = true;
+
+  constructor(
+    private readonly width: number,
+    private readonly allowUnicode: boolean,
+  ) {}
+
+  get isFull(): boolean {
+    return this.column > this.width;
+  }
+
+  /** A token that is set off from the one before. */
+  word(token: string): void {
+    this.attach(this.spaced ? token : ` ${token}`);
+  }
+
+  attach(token: string): void {
+    this.text += token;
+    this.column += token.length;
+    this.spaced = this.open = false;
+  }
+
+  bracket(token: string): void {
+    this.word(token);
+    this.spaced = true;
+  }
+
+  /** `-`, `?` or a `:` that starts its line. */
+  indicator(token: string, indent: number): void {
+    this.moveTo(indent);
+    this.word(token);
+    this.open = true;
+  }
+
+  /** Goes to a column, on a new line unless this one is still open. */
+  moveTo(indent: number): void {
+    if (!this.open || this.column > indent || (this.column === indent && !this.spaced)) this.lineBreak('\n');
+    this.attach(' '.repeat(indent - this.column));
+    this.spaced = this.open = true;
+  }
+
+  /** Later lines start at `indent`. A simple key, which must stay on one line, has none. */
+  scalar(text: string, style: ScalarStyle, indent: number | undefined): void {
+    if (style === 'literal') return this.literal(text, indent ?? 0);
+    const quote = { plain: '', single: "'", double: '"' }[style];
+    const body = style === 'double' ? escaped(text, this.allowUnicode) : text;
+    this.word(quote);
+    if (indent === undefined) this.attach(style === 'single' ? body.replaceAll("'", "''") : body);
+    else this.folded(style === 'single' ? body.replaceAll("'", "''") : body, style === 'double', indent);
+    this.attach(quote);
+  }
+
+  private folded(body: string, isDouble: boolean, indent: number): void {
+    for (const { 0: run, index } of body.matchAll(/ +|[\n\u2028\u2029]+|[^ \n\u2028\u2029]+/g)) {
+      if (/^[\n\u2028\u2029]/.test(run)) {
+        // One line break alone would be read back as a space.
+        this.lineBreak(run.startsWith('\n') ? `\n${run}` : run);
+        this.moveTo(indent);
+      } else if (run.startsWith(' ') && this.isFull && index > 0 && index < body.length - 1) {
+        if (run.length === 1 || isDouble) this.moveTo(indent);
+        if (run.length > 1) this.attach(isDouble ? `\\${run.slice(1)}` : run);
+      } else this.attach(run);
+    }
+  }
+
+  private literal(text: string, indent: number): void {
+    this.word('|');
+    for (const line of text.trimEnd().split('\n')) {
+      this.moveTo(indent);
+      this.attach(line);
+    }
+    this.lineBreak('\n');
+  }
+
+  private lineBreak(breaks: string): void {
+    this.text += breaks;
+    this.column = 0;
+    this.spaced = this.open = true;
+  }
+}
