@@ -32,12 +32,16 @@ export class NamedTuple extends Tuple {
 /** Anything that is not data: a function, a macro, a module. A template reaches only what these methods hand out. */
 export abstract class PyObject {
   abstract readonly typeName: string;
+  /** Set by an object that stands for a dict. */
+  declare readonly isMapping?: boolean;
   /** `undefined` when there is no such attribute. */
   attribute?(name: string): Value | undefined;
   /** `undefined` when there is no such item. */
   item?(key: Value): Value | undefined;
   /** Names to offer as near misses. */
   names?(): Iterable<string>;
+  /** The message for a name that it lacks, where it can say more than that. */
+  describeMissing?(name: string): string;
   iterate?(): Iterable<Value>;
   size?(): number;
   contains?(item: Value): boolean;
