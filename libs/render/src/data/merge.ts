@@ -21,7 +21,7 @@ export function updateData(target: Dict, update: Dict, mergeLists = false, depth
 }
 
 /** Salt drops the items that the first list already has, but keeps repeats within either list. */
-function joinLists(first: Value[], second: readonly Value[]): Value[] {
+export function joinLists(first: Value[], second: readonly Value[]): Value[] {
   const joined = copyData(first);
   const texts = new Set(first.filter((item) => typeof item === 'string'));
   const others = first.filter((item) => typeof item !== 'string');

@@ -1,4 +1,5 @@
 import type { Minion, TreeFile } from '@saltern/contracts';
+import { parseTreeUrl } from '@saltern/host/files';
 import { isTruthy, str } from '@saltern/python';
 
 export function defaultEnv(minion: Minion): string {
@@ -10,6 +11,6 @@ export const isSaltUrl = (text: string): boolean => text.startsWith('salt://');
 
 /** The file that `salt://PATH` or `salt://PATH?saltenv=NAME` names. */
 export function findSaltUrl(minion: Minion, url: string, env = defaultEnv(minion)): TreeFile | undefined {
-  const [path = '', named] = url.slice('salt://'.length).split('?saltenv=');
-  return minion.files.find(path.replace(/^[|/]+/, ''), named ?? env);
+  const wanted = parseTreeUrl(url, env);
+  return wanted && minion.files.find(wanted.path, wanted.env);
 }

@@ -1,0 +1,39 @@
+import path from 'node:path/posix';
+import { arg, ArgumentError, dataFunction, type FunctionSet } from '@saltern/contracts';
+
+const ofPath = (summary: string, derive: (path: string) => string) =>
+  dataFunction({ summary, parameters: { path: arg.text.required('A path.') }, call: (args) => derive(args.path) });
+
+/** Python splits at the last slash, so a path that ends in one has an empty last part. */
+const lastPartAt = (whole: string) => whole.lastIndexOf('/') + 1;
+
+function dirname(whole: string): string {
+  const head = whole.slice(0, lastPartAt(whole));
+  return /[^/]/.test(head) ? head.replace(/(?<!\/)\/+$/, '') : head;
+}
+
+/** POSIX gives exactly two leading slashes a meaning of their own. */
+function normpath(whole: string): string {
+  const normal = path.normalize(whole).replace(/(?<=.)\/$/, '');
+  return /^\/\/(?!\/)/.test(whole) ? `/${normal}` : normal;
+}
+
+function append(head: string, part: string): string {
+  if (part.startsWith('/')) return part;
+  return head === '' || head.endsWith('/') ? head + part : `${head}/${part}`;
+}
+
+export const pathFunctions: FunctionSet = {
+  'file.dirname': ofPath('Returns a path without its last part.', dirname),
+  'file.basename': ofPath('Returns the last part of a path.', (whole) => whole.slice(lastPartAt(whole))),
+  'file.normpath': ofPath('Returns a path without `.`, `..` or doubled slashes.', normpath),
+  'file.join': dataFunction({
+    summary: 'Joins the parts of a path. An absolute part starts it afresh.',
+    parameters: {},
+    rest: true,
+    call(_, { rest }) {
+      if (rest.length === 0) throw new ArgumentError('file.join needs at least one part');
+      return rest.map(arg.text.read).reduce(append);
+    },
+  }),
+};

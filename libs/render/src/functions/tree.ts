@@ -1,0 +1,95 @@
+import path from 'node:path/posix';
+import { arg, dataFunction, HostError, type FileServer, type FunctionSet, type Minion } from '@saltern/contracts';
+import { andThen, compareText, Dict, type Eventually, type Value } from '@saltern/python';
+import { textOrBytes } from '../data/bytes.js';
+import { defaultEnv, findSaltUrl, isSaltUrl } from '../files/salt-url.js';
+import { readSource } from '../source/read.js';
+
+const saltenv = arg.text.optional('The environment. By default the `saltenv` option, or `base`.');
+const PATH = arg.text.required('A path below the root of the tree.');
+const BASE = arg.text.default('base', 'The environment.');
+
+type Lister = (files: FileServer, env: string, isWanted: (path: string) => boolean) => Value;
+
+const listing = (summary: string, list: Lister) =>
+  dataFunction({
+    summary,
+    parameters: { saltenv, prefix: arg.text.default('', 'Only paths that start with this.') },
+    call(args, { minion }) {
+      const prefix = args.prefix.replace(/^\/+|\/+$/g, '');
+      return list(minion.files, args.saltenv || defaultEnv(minion), (each) => each.startsWith(prefix));
+    },
+  });
+
+const isFile = (files: FileServer, env: string, wanted: string) => files.find(wanted, env)?.path === wanted;
+const isFolder = (files: FileServer, env: string, wanted: string) => files.folders(env).includes(wanted);
+const exists: typeof isFile = (...where) => isFile(...where) || isFolder(...where);
+
+const asking = (summary: string, holds: typeof isFile) =>
+  dataFunction({
+    summary,
+    parameters: { path: PATH, saltenv: BASE },
+    call: (args, { minion }) => holds(minion.files, args.saltenv, args.path),
+  });
+
+/** The text of a file in the tree, on the host or on a web server. `false` if there is no such file. */
+export function fileText(minion: Minion, address: string, env: string | undefined): Eventually<Value> {
+  if (!isSaltUrl(address)) {
+    return minion.functions.call({ fun: 'template.read_source', args: [address], kwargs: new Dict() }, minion);
+  }
+  const file = findSaltUrl(minion, address, env || undefined);
+  return file ? andThen(readSource(file), textOrBytes) : false;
+}
+
+export const treeFunctions: FunctionSet = {
+  'cp.envs': dataFunction({
+    summary: 'Returns the environments of the tree.',
+    parameters: {},
+    call: (_, { minion }) => minion.files.environments().toSorted(compareText),
+  }),
+  'cp.list_master': listing('Returns the files of the tree.', (files, env, wanted) => files.files(env).filter(wanted)),
+  'cp.list_master_dirs': listing('Returns the folders of the tree.', (files, env, wanted) =>
+    files.folders(env).filter(wanted),
+  ),
+  'cp.list_master_symlinks': listing(
+    'Returns the symbolic links of the tree, with their targets.',
+    (files, env, wanted) => new Dict([...files.symlinks(env)].filter(([link]) => wanted(link))),
+  ),
+  'cp.list_states': dataFunction({
+    summary: 'Returns the names of all SLS files.',
+    parameters: { saltenv },
+    call(args, { minion }) {
+      const files = minion.files.files(args.saltenv || defaultEnv(minion)).filter((each) => each.endsWith('.sls'));
+      const names = files.map((each) => each.replace(/(?:\/init)?\.sls$/, '').replaceAll('/', '.'));
+      return [...new Set(names)].sort(compareText);
+    },
+  }),
+  'cp.get_file_str': dataFunction({
+    summary: "Returns a file's text, or False if there is no such file.",
+    parameters: { path: arg.text.required('A `salt://` or HTTP address, or a path on the host.'), saltenv },
+    call: (args, { minion }) =>
+      andThen(fileText(minion, args.path, args.saltenv), (text) =>
+        typeof text === 'string' ? text.replace(/\r\n?/g, '\n') : text,
+      ),
+  }),
+  'slsutil.file_exists': asking('Says whether the tree has this file.', isFile),
+  'slsutil.dir_exists': asking('Says whether the tree has this folder.', isFolder),
+  'slsutil.path_exists': asking('Says whether the tree has this file or folder.', exists),
+  'slsutil.findup': dataFunction({
+    summary: 'Finds the nearest file of a given name in a folder of the tree or above it.',
+    parameters: {
+      startpath: arg.text.default('', 'The folder to start in.'),
+      filenames: arg.texts.required('The names to look for.'),
+      saltenv: BASE,
+    },
+    call({ startpath, filenames, saltenv: env }, { minion: { files } }) {
+      let folder = path.normalize(startpath).replace(/\/$/, '');
+      if (folder !== '.' && !exists(files, env, folder)) throw new HostError(`The tree has no '${startpath}'`);
+      for (; ; folder = path.dirname(folder)) {
+        const found = filenames.map((name) => path.join(folder, name)).find((each) => exists(files, env, each));
+        if (found) return found;
+        if (folder === '.') throw new HostError(`There is no ${filenames.join(' or ')} in or above '${startpath}'`);
+      }
+    },
+  }),
+};

@@ -1,0 +1,82 @@
+import type { Minion, TemplateRequest, TreeFile } from '@saltern/contracts';
+import { SourceFile } from '@saltern/diagnostics';
+import type { RenderOptions, Syntax } from '@saltern/jinja';
+import { andThen, Dict, isTruthy, str, type Eventually } from '@saltern/python';
+import { saltGlobals } from '../filters/index.js';
+import { decodeSource } from '../source/decode.js';
+import type { MappedText } from '../source/mapped-text.js';
+import { readSource } from '../source/read.js';
+import { keepingSecret } from '../source/recovering.js';
+import { compileTemplate } from './environment.js';
+import { hostFilters } from './host-filters.js';
+import { TreeLoader } from './loader.js';
+import { SaltFunctions } from './salt-object.js';
+import { syntaxOf } from './syntax.js';
+import { globalsFor, slsVariables } from './variables.js';
+
+export interface RenderSettings {
+  readonly env: string;
+  /** For pillar files: whatever a problem quotes must stay away from logs and hosts. */
+  readonly secret?: boolean;
+  /**
+   * The `stack` pillar sets Jinja up for itself: no `jinja_env`, undefined names print as nothing, and the only
+   * variables are those given and `__salt__`.
+   */
+  readonly dialect?: 'stack';
+}
+
+export interface JinjaJob extends RenderSettings {
+  readonly variables: Dict;
+  /** The file of the tree that the text came from, if any. */
+  readonly file?: TreeFile;
+}
+
+/** Renders Jinja alone, as for a managed file. Throws `ProblemError`. */
+export function renderText(minion: Minion, request: TemplateRequest & RenderSettings): Eventually<string> {
+  const { source, secret } = request;
+  const sls = request.variables.get('sls');
+  const variables = sls ? new Dict([...request.variables, ...slsVariables(str(sls), undefined)]) : request.variables;
+  const render = (file: SourceFile, job: JinjaJob) => andThen(renderJinja(minion, file, job), ({ text }) => text);
+  return keepingSecret(secret, () => {
+    if ('text' in source) return render(new SourceFile(source.shownAs, source.text, secret), { ...request, variables });
+    return andThen(readSource(source), (bytes) => {
+      const text = render(decodeSource(bytes, source.shownAs, secret), { ...request, variables, file: source });
+      // Salt copies the mark into the managed file, whose reader may depend on it.
+      const marked = !request.dialect && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
+      return marked ? andThen(text, (rendered) => `\ufeff${rendered}`) : text;
+    });
+  });
+}
+
+export function renderJinja(minion: Minion, source: SourceFile, job: JinjaJob): Eventually<MappedText> {
+  const isSls = isTruthy(job.variables.get('sls'));
+  const syntax = job.dialect ? {} : syntaxOf(minion.config.opts, isSls, (message) => warnOnce(minion, message));
+  const rendered = compileTemplate(source, syntax).render(renderOptions(minion, job, syntax));
+  if (job.dialect || !source.text.endsWith('\n')) return rendered;
+  // Jinja drops a final newline. Salt adds one back, even where a tag has stripped it or an option has kept it.
+  return andThen(rendered, (output) => ({ text: `${output.text}\n`, spanAt: (offset) => output.spanAt(offset) }));
+}
+
+export function renderOptions(minion: Minion, job: JinjaJob, syntax: Partial<Syntax>): RenderOptions {
+  const { env, variables, secret = false, dialect, file } = job;
+  const tpldir = variables.get('tpldir');
+  const folder = typeof tpldir === 'string' ? tpldir : undefined;
+  return {
+    globals: dialect
+      ? new Dict([...saltGlobals, ['__salt__', new SaltFunctions(minion)], ...variables])
+      : globalsFor(minion, env, variables),
+    loader: new TreeLoader({ files: minion.files, env, syntax, secret, root: file, folder }),
+    filters: hostFilters(minion),
+    allowUndefined: dialect !== undefined || isTruthy(minion.config.opts.get('allow_undefined')),
+  };
+}
+
+const warned = new WeakMap<Dict, Set<string>>();
+
+/** A doubtful setting is reported once for a configuration, not once for each file. */
+export function warnOnce(minion: Minion, message: string): void {
+  const { opts } = minion.config;
+  const said = warned.get(opts) ?? new Set();
+  if (!said.has(message)) minion.log('warning', message);
+  warned.set(opts, said.add(message));
+}

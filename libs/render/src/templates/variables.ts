@@ -1,0 +1,37 @@
+import path from 'node:path/posix';
+import type { Minion, TreeFile } from '@saltern/contracts';
+import { Dict, PyFunction, PyObject, repr, toDict, type PlainRecord, type Value } from '@saltern/python';
+import { saltGlobals } from '../filters/index.js';
+import { SaltFunctions } from './salt-object.js';
+
+/** What every template of one render sees. `added` comes last, and so may replace any of Salt's own names. */
+export function globalsFor(minion: Minion, env: string, added: Dict): Dict {
+  const globals = new Dict(saltGlobals)
+    .set('show_full_context', new PyFunction('show_full_context', () => describeContext(globals)))
+    .set('salt', new SaltFunctions(minion))
+    .set('grains', minion.grains)
+    .set('opts', minion.config.opts)
+    .set('pillar', minion.pillar)
+    .set('saltenv', env);
+  for (const [name, value] of added) globals.set(name, value);
+  return globals;
+}
+
+function describeContext(globals: Dict): Value {
+  return new Dict(Array.from(globals, ([name, value]) => [name, value instanceof PyObject ? repr(value) : value]));
+}
+
+/** The names that say where an SLS file is. A top file has an empty `sls`, and counts as being at the root. */
+export function slsVariables(sls: string, file: Pick<TreeFile, 'path' | 'shownAs'> | undefined): Dict {
+  if (!file) return toDict({ sls, ...pathVariables(sls.replaceAll('.', '/').replace(/\/+$/, '')) });
+  const tplfile = sls === '' ? path.basename(file.path) : file.path;
+  const tpldir = path.dirname(tplfile);
+  const folder = tpldir === '.' ? '' : tpldir;
+  const tpldot = folder.replaceAll('/', '.');
+  return toDict({ sls, proxy: {}, tplpath: file.shownAs, tplfile, tpldir, tpldot, ...pathVariables(folder) });
+}
+
+function pathVariables(slspath: string): PlainRecord {
+  const joinedBy = (separator: string) => slspath.replaceAll('/', separator);
+  return { slspath, slsdotpath: joinedBy('.'), slscolonpath: joinedBy(':'), sls_path: joinedBy('_') };
+}
