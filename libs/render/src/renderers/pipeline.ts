@@ -45,7 +45,7 @@ export function renderSource(
   const variables = new Dict([...(request.variables ?? []), ...(dialect ? [] : slsVariables(sls, file))]);
   const job = { ...request, variables };
   let stage: Eventually<Stage> = asWritten(source);
-  for (const name of pipeline) stage = andThen(stage, (input): Eventually<Stage> => run(name, input, source, minion, job));
+  for (const name of pipeline) stage = andThen<Stage, Stage>(stage, (input) => run(name, input, source, minion, job));
   return andThen(stage, (last) => (pipeline.length === 0 ? new Dict() : 'data' in last ? last.data : last.text));
 }
 

@@ -6,7 +6,7 @@ import { SaltFunctions } from './salt-object.js';
 
 /** What every template of one render sees. `added` comes last, and so may replace any of Salt's own names. */
 export function globalsFor(minion: Minion, env: string, added: Dict): Dict {
-  const globals = new Dict(saltGlobals)
+  const globals: Dict = new Dict(saltGlobals)
     .set('show_full_context', new PyFunction('show_full_context', () => describeContext(globals)))
     .set('salt', new SaltFunctions(minion))
     .set('grains', minion.grains)
