@@ -43,7 +43,7 @@ describe('mistakes', () => {
     ['a: |\n  \tx', '2:3', 'tab'],
     ['a: b: c', '1:5', "cannot hold ': '"],
     ['a: 1\n  b: 2', '2:4', 'indented'],
-    ['a:\n  file.managed\n    - name: x', '3:11', 'indented'],
+    ['a:\n  file.managed\n    - name: x', '2:3', "no ':'"],
     ['a: 1\nb\nc: 2', '2:1', "no ':'"],
     ['a:\n    b: 1\n  c: 2', '3:3', 'not aligned'],
     ['a: 1\n- b', '2:1', 'list item'],

@@ -1,6 +1,7 @@
 import { framedNote, limits } from '@saltern/diagnostics';
 import type { CST, ParsedNode, YAMLError } from 'yaml';
 import type { MappedText } from '../source/mapped-text.js';
+import { spacesAt } from './block-scalar.js';
 import { yamlLibrary } from './library.cjs';
 import { QUOTE_IT, tabMistake, tooDeep, YamlMistake } from './mistake.js';
 import { TokenStream } from './tokens.js';
@@ -53,7 +54,16 @@ function strayColon(start: number, source: MappedText): YamlMistake {
   return new YamlMistake(colon, 'This key is indented as if it went on with the value above it', { notes, hint });
 }
 
-function reworded({ code, message, pos: [offset] }: YAMLError, source: MappedText): YamlMistake {
+/** Text that is read as a key, though its own line has no colon. The parser stumbles at the next one that has. */
+function missingColon(start: number, end: number, source: MappedText): YamlMistake {
+  if (/^-\s/.test(source.text.slice(start, start + 2))) return new YamlMistake(start, MISALIGNED_ITEM);
+  const runsOn = source.text[end] === ':' && source.text.slice(start, end).includes('\n');
+  const notes = runsOn ? [framedNote(source.spanAt(end), "it runs on to this ':'")] : [];
+  return new YamlMistake(start, NO_COLON, { notes });
+}
+
+function reworded({ code, message, pos: [start, end] }: YAMLError, source: MappedText): YamlMistake {
+  const offset = Math.max(0, start) + spacesAt(source.text, start);
   const mistake = (text: string) => new YamlMistake(offset, text);
   switch (code) {
     case 'TAB_AS_INDENT':
@@ -65,7 +75,7 @@ function reworded({ code, message, pos: [offset] }: YAMLError, source: MappedTex
     case 'BLOCK_AS_IMPLICIT_KEY':
       return message.startsWith('Nested') ? strayColon(offset, source) : mistake(MISALIGNED_ITEM);
     case 'MULTILINE_IMPLICIT_KEY':
-      return mistake(NO_COLON);
+      return missingColon(offset, end, source);
     case 'BAD_INDENT':
       return mistake(message.startsWith('Flow') ? 'This bracket does not match the one that is open' : MISALIGNED);
     case 'KEY_OVER_1024_CHARS':
@@ -73,7 +83,8 @@ function reworded({ code, message, pos: [offset] }: YAMLError, source: MappedTex
     case 'BAD_DQ_ESCAPE':
       return new YamlMistake(offset, message, { hint: 'Use single quotes, or write each backslash twice.' });
     default:
-      if (message.startsWith('Implicit map keys need')) return mistake(NO_COLON);
+      if (message.startsWith('Implicit map keys need')) return missingColon(offset, end, source);
+      if (message.startsWith('Missing directives-end')) return new YamlMistake(Math.max(0, source.text.search(/^%/m)), "An unquoted YAML key cannot start with '%'", QUOTE_IT);
       if (message.startsWith('Sequence item without')) return mistake(MISALIGNED);
       return mistake(message.replace(/^Unexpected (?:scalar|[\w-]+ token) at node end/, AFTER_THE_END));
   }
