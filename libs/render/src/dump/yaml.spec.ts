@@ -16,8 +16,22 @@ it.each([
   [{ k: words }, { flowStyle: false }, `k: ${'word '.repeat(15)}word\n  word word word word\n`],
   [{ k: words }, { flowStyle: false, width: -1 }, `k: ${words}\n`],
   [{ ['k'.repeat(129)]: 1 }, { flowStyle: false }, `? ${'k'.repeat(129)}\n: 1\n`],
-  [new Dict([['a', shared], ['b', shared]]), {}, 'a: &id001 [1]\nb: *id001\n'],
-  [new Dict([['b', 1], [1, 2]]), {}, '{b: 1, 1: 2}\n'],
+  [
+    new Dict([
+      ['a', shared],
+      ['b', shared],
+    ]),
+    {},
+    'a: &id001 [1]\nb: *id001\n',
+  ],
+  [
+    new Dict([
+      ['b', 1],
+      [1, 2],
+    ]),
+    {},
+    '{b: 1, 1: 2}\n',
+  ],
   [{ a: new Uint8Array([104, 105]), b: new PySet(['x']) }, {}, 'a: !!binary |\n  aGk=\nb: !!set {x: null}\n'],
 ])("writes case %# as Salt's dumper does", (value, style, expected) => {
   expect(dumpYaml(toValue(value), style)).toBe(expected);

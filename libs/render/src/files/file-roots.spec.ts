@@ -23,7 +23,14 @@ it('serves the first root that has a file, and lists them all', () => {
 
 it('lets no path leave the roots', () => {
   const root = linkedTree();
-  const paths = ['../outside/secret', 'a/../../outside/secret', 'far/../../outside/secret', `${root}/a/file`, 'a\0', 'a'];
+  const paths = [
+    '../outside/secret',
+    'a/../../outside/secret',
+    'far/../../outside/secret',
+    `${root}/a/file`,
+    'a\0',
+    'a',
+  ];
   expect(paths.filter((each) => serving([root]).find(each, 'base'))).toEqual([]);
 });
 

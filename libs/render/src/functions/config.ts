@@ -94,7 +94,9 @@ export const configReaders: FunctionSet = {
         return found === undefined ? (fallback ?? '') : found;
       }
       const entries = [...layersOf(minion, omitted), lastResorts()].reverse().flatMap((layer) => [...layer]);
-      const matching = new Dict(entries.filter(([key]) => typeof key === 'string' && fnmatch(key, arg.text.read(name))));
+      const matching = new Dict(
+        entries.filter(([key]) => typeof key === 'string' && fnmatch(key, arg.text.read(name))),
+      );
       return matching.size > 0 ? matching : (fallback ?? matching);
     },
   }),

@@ -1,7 +1,16 @@
 import { arg, dataFunction, type FunctionSet } from '@saltern/contracts';
 import { compare, Dict, isTruthy, str } from '@saltern/python';
 import { traverse } from '../data/traverse.js';
-import { DEFAULT, DELIMITER, FILTER_BY_OPTIONS, FILTER_BY_TABLE, filterBy, KEY, lookUpEach, orDefault } from './lookup.js';
+import {
+  DEFAULT,
+  DELIMITER,
+  FILTER_BY_OPTIONS,
+  FILTER_BY_TABLE,
+  filterBy,
+  KEY,
+  lookUpEach,
+  orDefault,
+} from './lookup.js';
 
 const STAND_INS = {
   domain: 'DOMAINNAME',

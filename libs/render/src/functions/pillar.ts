@@ -1,10 +1,26 @@
-import { arg, ArgumentError, dataFunction, type FunctionContext, type FunctionSet, type Minion } from '@saltern/contracts';
+import {
+  arg,
+  ArgumentError,
+  dataFunction,
+  type FunctionContext,
+  type FunctionSet,
+  type Minion,
+} from '@saltern/contracts';
 import { deeper } from '@saltern/diagnostics';
 import { Dict, isTruthy, PyError, sequenceOf, str, typeName, type Value } from '@saltern/python';
 import { copyData } from '../data/copy.js';
 import { joinLists, updateData } from '../data/merge.js';
 import { traverse } from '../data/traverse.js';
-import { DEFAULT, DELIMITER, FILTER_BY_OPTIONS, FILTER_BY_TABLE, filterBy, KEY, lookUpEach, orDefault } from './lookup.js';
+import {
+  DEFAULT,
+  DELIMITER,
+  FILTER_BY_OPTIONS,
+  FILTER_BY_TABLE,
+  filterBy,
+  KEY,
+  lookUpEach,
+  orDefault,
+} from './lookup.js';
 
 const KEYWORDS = ['default', 'delimiter', 'pillarenv', 'saltenv'];
 
@@ -37,7 +53,8 @@ const selecting = (summary: string, shape: (selected: Dict, context: FunctionCon
   });
 
 function obfuscated(value: Value, depth = 0): Value {
-  if (value instanceof Dict) return new Dict(Array.from(value, ([key, item]) => [key, obfuscated(item, deeper(depth))]));
+  if (value instanceof Dict)
+    return new Dict(Array.from(value, ([key, item]) => [key, obfuscated(item, deeper(depth))]));
   return sequenceOf(value)?.map((item) => obfuscated(item, deeper(depth))) ?? `<${typeName(value)}>`;
 }
 

@@ -59,7 +59,8 @@ export const slsutilFunctions: FunctionSet = {
       recursive_update: arg.flag.default(true, 'Merges at every depth.'),
       merge_lists,
     },
-    call: ({ dest, upd, ...how }) => (how.recursive_update ? updateData(dest, upd, how.merge_lists) : assignData(dest, upd)),
+    call: ({ dest, upd, ...how }) =>
+      how.recursive_update ? updateData(dest, upd, how.merge_lists) : assignData(dest, upd),
   }),
   'slsutil.merge': dataFunction({
     summary: 'Returns two mappings merged.',
@@ -87,7 +88,12 @@ export const slsutilFunctions: FunctionSet = {
       if (!path === !string) throw new ArgumentError("Give either 'path' or 'string'");
       const context = keywords.get('context');
       const variables = new Dict([...keywords, ...(context instanceof Dict ? context : [])]);
-      const request = { env: str(keywords.get('saltenv') ?? 'base'), sls: str(keywords.get('sls') ?? ''), variables, renderer };
+      const request = {
+        env: str(keywords.get('saltenv') ?? 'base'),
+        sls: str(keywords.get('sls') ?? ''),
+        variables,
+        renderer,
+      };
       const file = path && isSaltUrl(path) ? findSaltUrl(minion, path, request.env) : undefined;
       if (file) return renderData(minion, { ...request, file });
       return andThen(path ? fileText(minion, path, request.env) : (string ?? ''), (text) => {

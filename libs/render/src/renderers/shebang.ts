@@ -6,7 +6,19 @@ const RENDERERS = ['jinja', 'yaml', 'json', 'gpg'] as const;
 export type RendererName = (typeof RENDERERS)[number];
 
 const RUNS_PYTHON = ['py', 'pydsl', 'pyobjects', 'mako', 'wempy', 'cheetah', 'genshi'];
-const OTHERS = ['yamlex', 'stateconf', 'msgpack', 'toml', 'tomlmod', 'json5', 'hjson', 'dson', 'nacl', 'pass', 'aws_kms'];
+const OTHERS = [
+  'yamlex',
+  'stateconf',
+  'msgpack',
+  'toml',
+  'tomlmod',
+  'json5',
+  'hjson',
+  'dson',
+  'nacl',
+  'pass',
+  'aws_kms',
+];
 
 /**
  * The renderers of a file: those on its `#!` line, else `fallback`, else the `renderer` option. As in Salt, one that

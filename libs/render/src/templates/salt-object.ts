@@ -36,6 +36,10 @@ export class SaltFunctions extends PyObject {
     return this.minion.functions.names();
   }
 
+  override describeMissing(name: string): string {
+    return `Saltern has no ${name.includes('.') ? 'function' : 'functions in a module'} '${name}'`;
+  }
+
   override iterate(): Iterable<Value> {
     return this.names();
   }
@@ -61,6 +65,10 @@ class SaltModule extends PyObject {
 
   override attribute(name: string): Value | undefined {
     return this.salt.item(`${this.name}.${name}`);
+  }
+
+  override describeMissing(name: string): string {
+    return this.salt.describeMissing(`${this.name}.${name}`);
   }
 
   override names(): Iterable<string> {

@@ -1,4 +1,4 @@
-import { requireDefined, type CallSite, type Filter, type Filters } from '@saltern/jinja';
+import { prettyPrint, requireDefined, type CallSite, type Filter, type Filters } from '@saltern/jinja';
 import { Dict, dumpJson, isTruthy, PyError, PyObject, str, typeName, withParameters } from '@saltern/python';
 import type { Value } from '@saltern/python';
 import { traverse } from '../data/traverse.js';
@@ -71,6 +71,7 @@ export const serializerFilters: Filters = {
     const style = { sortKeys: isTruthy(sortKeys), indent: jsonIndent(indent) };
     return dumpJson(value, { ...style, ensureAscii: false, fallback: refuseInJson });
   }),
+  python: withParameters('', (value) => prettyPrint(value)),
   xml: withParameters('', dumpXml),
   dict_to_sls_yaml_params: withParameters('flow_style?', (value, flowStyle = false) =>
     toYaml(asStateArguments(value), flowStyle),

@@ -45,7 +45,8 @@ export function treeWith(files = {}, { opts = {}, grains = {}, pillar = {}, func
     root,
     minion,
     logged,
-    text: (text: string) => renderText(minion, { source: { text, shownAs: 'text' }, env: 'base', variables: new Dict() }),
+    text: (text: string) =>
+      renderText(minion, { source: { text, shownAs: 'text' }, env: 'base', variables: new Dict() }),
     data: (name = 'a.sls', request = {}) =>
       renderData(minion, { file: minion.files.find(name, 'base'), env: 'base', sls: name.slice(0, -4), ...request }),
     call: (fun: string, args = [], kwargs = {}) =>

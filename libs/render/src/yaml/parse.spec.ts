@@ -111,7 +111,12 @@ describe('guards', () => {
 it('knows where keys, values and items were written, through merges', () => {
   const data = parse('base: &b\n  size: 1\nlist:\n  - x\n  -\nboth:\n  <<: *b\n  own:\n');
   const both = data.get('both');
-  const origins = [keyOrigin(data, 'list'), valueOrigin(data, 'list'), keyOrigin(both, 'size'), valueOrigin(both, 'own')];
+  const origins = [
+    keyOrigin(data, 'list'),
+    valueOrigin(data, 'list'),
+    keyOrigin(both, 'size'),
+    valueOrigin(both, 'own'),
+  ];
   expect([...origins, itemOrigin(data.get('list'), 0), itemOrigin(data.get('list'), 1)].map(formatOrigin)).toEqual(
     ['3:1', '4:3', '2:3', '8:3', '4:5', '5:3'].map((place) => `a.yaml:${place}`),
   );

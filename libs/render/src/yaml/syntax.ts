@@ -84,7 +84,12 @@ function reworded({ code, message, pos: [start, end] }: YAMLError, source: Mappe
       return new YamlMistake(offset, message, { hint: 'Use single quotes, or write each backslash twice.' });
     default:
       if (message.startsWith('Implicit map keys need')) return missingColon(offset, end, source);
-      if (message.startsWith('Missing directives-end')) return new YamlMistake(Math.max(0, source.text.search(/^%/m)), "An unquoted YAML key cannot start with '%'", QUOTE_IT);
+      if (message.startsWith('Missing directives-end'))
+        return new YamlMistake(
+          Math.max(0, source.text.search(/^%/m)),
+          "An unquoted YAML key cannot start with '%'",
+          QUOTE_IT,
+        );
       if (message.startsWith('Sequence item without')) return mistake(MISALIGNED);
       return mistake(message.replace(/^Unexpected (?:scalar|[\w-]+ token) at node end/, AFTER_THE_END));
   }
