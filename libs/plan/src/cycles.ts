@@ -1,0 +1,79 @@
+import type { Chunk } from '@saltern/contracts';
+import { errorAt, note, type Note, type Problem } from '@saltern/diagnostics';
+import { cycleThrough, findKnots, type Node } from './graph.js';
+import { describeChunk, describeTarget } from './naming.js';
+import { isReversed, type Group, type Link } from './plan.js';
+import { StepGraph } from './step-graph.js';
+import type { Waits } from './waits.js';
+
+const CYCLES_SHOWN = 20;
+const FIRST_EDGES = 10;
+const LAST_EDGES = 5;
+
+const chunksOf = (nodes: readonly Node[]) => nodes.flatMap(({ step }) => (step ? [step.chunk] : []));
+
+export interface Tangle {
+  /** Chunks that all wait for one another, directly or not. */
+  readonly members: Group;
+  /** A shortest cycle through the member that is written first. Each chunk waits for the next. */
+  readonly cycle: Group;
+}
+
+/** In the order written, so that the same tree always gives the same report. */
+export function findTangles(chunks: Group, waits: Waits): Tangle[] {
+  const graph = new StepGraph(chunks, waits, { predictions: false });
+  const left = new Set(findKnots(graph.nodes));
+  return graph.nodes.flatMap((node) =>
+    node.knot && left.delete(node.knot) ? [{ members: chunksOf(node.knot), cycle: chunksOf(cycleThrough(node)) }] : [],
+  );
+}
+
+export function cycleProblems(tangles: readonly Tangle[], waits: Waits): Problem[] {
+  const problems = tangles.slice(0, CYCLES_SHOWN).map((tangle) => describeTangle(tangle, waits));
+  const more = tangles.length - problems.length;
+  return more > 0 ? [...problems, errorAt(undefined, 'requisite-cycle', `There are ${more} more cycles`)] : problems;
+}
+
+function describeTangle({ members, cycle }: Tangle, waits: Waits): Problem {
+  const edges = cycle.map((waiter, index) => ({ waiter, awaited: cycle[(index + 1) % cycle.length] ?? waiter }));
+  const walk = (part: typeof edges) => part.map(({ waiter, awaited }) => describeEdge(waiter, awaited, waits));
+  const skipped = edges.length - FIRST_EDGES - LAST_EDGES;
+  const notes =
+    skipped > 1
+      ? [
+          ...walk(edges.slice(0, FIRST_EDGES)),
+          note(undefined, `… ${skipped} more edges …`),
+          ...walk(edges.slice(-LAST_EDGES)),
+        ]
+      : walk(edges);
+  const [first] = edges;
+  const origin = first && linkBetween(first.waiter, first.awaited, waits)?.requisite.origin;
+  const message =
+    cycle.length === 1
+      ? `'${first?.waiter.id}' waits for itself`
+      : `${cycle.length} states wait for each other in a cycle, so none of them can run first`;
+  const others = members.length - cycle.length;
+  const hint =
+    cycle.length === 1
+      ? 'A requisite matches names as well as IDs, and a wildcard or an SLS can match the state that has it.'
+      : `Remove or reverse one of these requisites.${others > 0 ? ` Further cycles join these states to ${others} more.` : ''}`;
+  return errorAt(origin, 'requisite-cycle', message, { notes, hint, guard: 'requisite_cycle' });
+}
+
+function linkBetween(waiter: Chunk, awaited: Chunk, waits: Waits): Link | undefined {
+  for (const { kind, needs } of waits.of(waiter)) {
+    if (kind !== 'prereq') for (const [group, link] of needs) if (group.includes(awaited)) return link;
+  }
+  return undefined;
+}
+
+function describeEdge(waiter: Chunk, awaited: Chunk, waits: Waits): Note {
+  const link = linkBetween(waiter, awaited, waits);
+  const edge = `${describeChunk(waiter)} waits for ${describeChunk(awaited)}`;
+  if (!link) return note(undefined, edge);
+  const { author, requisite } = link;
+  const named = (link.kind === 'prereq') === isReversed(requisite) ? awaited : waiter;
+  const spelling = requisite.target === named.id ? '' : ` '${describeTarget(requisite)}'`;
+  const where = author === waiter ? '' : ` in ${author.id}`;
+  return note(requisite.origin, `${edge} (${requisite.keyword}${spelling}${where})`);
+}

@@ -1,0 +1,100 @@
+import type { Step } from './plan.js';
+
+/** A step, or a junction that stands for a group so that edges need not join every pair. */
+export class Node {
+  before: Node[] = [];
+  after: Node[] = [];
+  /** Equal for the nodes that lie on a cycle together. Set by `findKnots`. */
+  knot: readonly Node[] | undefined;
+
+  /** `isPrediction` also marks the junctions that gather predictions. */
+  constructor(
+    readonly step: Step | undefined,
+    readonly isPrediction: boolean,
+  ) {}
+
+  precede(later: Node): void {
+    this.after.push(later);
+    later.before.push(this);
+  }
+}
+
+interface Visit {
+  readonly node: Node;
+  readonly number: number;
+  lowest: number;
+  nextEdge: number;
+  isOpen: boolean;
+}
+
+/** The strongly connected components that hold a cycle: Tarjan's algorithm, with its own stack. */
+export function findKnots(nodes: readonly Node[]): (readonly Node[])[] {
+  const knots: Node[][] = [];
+  const visits = new Map<Node, Visit>();
+  const open: Visit[] = [];
+  const path: Visit[] = [];
+  const enter = (node: Node) => {
+    const visit = { node, number: visits.size, lowest: visits.size, nextEdge: 0, isOpen: true };
+    visits.set(node, visit);
+    open.push(visit);
+    path.push(visit);
+  };
+  const close = (root: Visit) => {
+    const members = open.splice(open.lastIndexOf(root));
+    for (const member of members) member.isOpen = false;
+    if (members.length === 1 && !root.node.after.includes(root.node)) return;
+    const knot = members.map(({ node }) => node);
+    for (const node of knot) node.knot = knot;
+    knots.push(knot);
+  };
+  for (const start of nodes) {
+    if (!visits.has(start)) enter(start);
+    for (let visit = path.at(-1); visit; visit = path.at(-1)) {
+      const next = visit.node.after[visit.nextEdge++];
+      const seen = next && visits.get(next);
+      if (seen?.isOpen) visit.lowest = Math.min(visit.lowest, seen.number);
+      else if (next && !seen) enter(next);
+      if (next) continue;
+      path.pop();
+      const parent = path.at(-1);
+      if (parent) parent.lowest = Math.min(parent.lowest, visit.lowest);
+      if (visit.lowest === visit.number) close(visit);
+    }
+  }
+  return knots;
+}
+
+/** A shortest cycle through a node of a knot, from that node to what it waits for, and so on round. */
+export function cycleThrough(start: Node): Node[] {
+  const reachedFrom = new Map<Node, Node>();
+  const queue = [start];
+  for (const node of queue) {
+    if (reachedFrom.has(start)) break;
+    for (const earlier of node.before) {
+      if (earlier.knot !== start.knot || reachedFrom.has(earlier)) continue;
+      reachedFrom.set(earlier, node);
+      queue.push(earlier);
+    }
+  }
+  const backwards: Node[] = [];
+  for (let node = reachedFrom.get(start); node && node !== start; node = reachedFrom.get(node)) backwards.push(node);
+  return [start, ...backwards.reverse()];
+}
+
+/** The roots and all that they wait for, depth first, each after what it waits for. The graph must have no cycle. */
+export function withAncestors(roots: readonly Node[]): Node[] {
+  const ordered: Node[] = [];
+  const seen = new Set<Node>();
+  const path: { node?: Node; rest: Iterator<Node, undefined> }[] = [{ rest: roots.values() }];
+  for (let top = path.at(-1); top; top = path.at(-1)) {
+    const node = top.rest.next().value;
+    if (!node) {
+      path.pop();
+      if (top.node) ordered.push(top.node);
+    } else if (!seen.has(node)) {
+      seen.add(node);
+      path.push({ node, rest: node.before.values() });
+    }
+  }
+  return ordered;
+}

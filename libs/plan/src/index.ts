@@ -1,0 +1,11 @@
+export * from './arguments.js';
+export * from './build-plan.js';
+export { addTo, cached } from './collections.js';
+export { findTangles, type Tangle } from './cycles.js';
+export * from './low-data.js';
+export * from './naming.js';
+export * from './plan.js';
+export * from './retry-policy.js';
+export { Urgency } from './urgency.js';
+export * from './waits.js';
+export * from './wire.js';

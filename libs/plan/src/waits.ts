@@ -1,0 +1,52 @@
+import type { Chunk } from '@saltern/contracts';
+import { addTo, cached } from './collections.js';
+import { isReversed, ORDERING_KINDS, type Group, type Link, type OrderingKind } from './plan.js';
+
+/** `prereq` waits for predictions of its targets, and `holder` is how those targets in turn wait for it. */
+export type WaitKind = OrderingKind | 'holder';
+
+/** All that some chunks wait for in one way. Many `require_in: sls` to one file make one wait, not one for each pair. */
+export interface Wait {
+  readonly kind: WaitKind;
+  readonly waiters: Group;
+  /** Each group that is waited for, with the first link that asks for it. */
+  readonly needs: ReadonlyMap<Group, Link>;
+}
+
+const NO_WAITS: readonly Wait[] = [];
+
+const rankOf = (kind: WaitKind) => (kind === 'holder' ? ORDERING_KINDS.length : ORDERING_KINDS.indexOf(kind));
+
+export class Waits {
+  /** By kind, in the order in which Salt reads them. */
+  readonly all: readonly Wait[];
+  private readonly byWaiter = new Map<Chunk, Wait[]>();
+
+  constructor(links: readonly Link[]) {
+    const all: Wait[] = [];
+    const needsByKind = new Map<WaitKind, Map<Group, Map<Group, Link>>>();
+    const add = (kind: WaitKind, waiters: Group, group: Group, link: Link) => {
+      const byWaiters = cached(needsByKind, kind, () => new Map<Group, Map<Group, Link>>());
+      const needs = cached(byWaiters, waiters, () => new Map<Group, Link>());
+      if (needs.size === 0) all.push({ kind, waiters, needs });
+      if (!needs.has(group)) needs.set(group, link);
+    };
+    // What a state asks for itself comes before what others add to it.
+    for (const link of links.toSorted((a, b) => Number(isReversed(a.requisite)) - Number(isReversed(b.requisite)))) {
+      if (link.kind !== 'listen') add(link.kind, link.owners, link.targets, link);
+      if (link.kind === 'prereq') add('holder', link.targets, link.owners, link);
+    }
+    this.all = all.sort((a, b) => rankOf(a.kind) - rankOf(b.kind));
+    for (const wait of this.all) for (const waiter of wait.waiters) addTo(this.byWaiter, waiter, wait);
+  }
+
+  of(chunk: Chunk): readonly Wait[] {
+    return this.byWaiter.get(chunk) ?? NO_WAITS;
+  }
+
+  /** The chunks behind some of a chunk's waits, each once. This spells groups out, so it is not for every chunk. */
+  awaitedBy(chunk: Chunk, counts: (kind: WaitKind) => boolean): Chunk[] {
+    const groups = this.of(chunk).flatMap(({ kind, needs }) => (counts(kind) ? [...needs.keys()] : []));
+    return [...new Set(groups.flat())];
+  }
+}

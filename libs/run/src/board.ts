@@ -1,0 +1,87 @@
+import type { Chunk, StateResult } from '@saltern/contracts';
+import { cached, Waits, type Group, type Plan } from '@saltern/plan';
+import type { Turn } from './attempt.js';
+import { Tallies } from './tallies.js';
+import { EMPTY, tallyOf } from './tally.js';
+
+/** Where each chunk of a run stands. */
+export class Board {
+  readonly waits: Waits;
+  readonly results = new Map<Chunk, StateResult>();
+  /** Ask only about waits whose chunks have all finished. */
+  readonly tallies = new Tallies((chunk) => {
+    const result = this.results.get(chunk);
+    return result ? tallyOf(chunk, result) : EMPTY;
+  });
+  private readonly positions: ReadonlyMap<Chunk, number>;
+  /** The parallel chunks that are running, or waiting to. These promises never reject. */
+  private readonly inFlight = new Map<Chunk, Promise<void>>();
+  private readonly groupsInFlight = new Map<Group, Promise<unknown>>();
+  private readonly finishedGroups = new Set<Group>();
+
+  constructor(readonly plan: Plan) {
+    this.waits = new Waits(plan.links);
+    this.positions = new Map(plan.chunks.map((chunk, position) => [chunk, position]));
+  }
+
+  /** The ledger's key for one of a chunk's turns. */
+  stepOf(chunk: Chunk, prefix: '' | 'predict:' | 'listen:' = ''): string {
+    return `${prefix}${this.positions.get(chunk)}`;
+  }
+
+  turnOf(chunk: Chunk, calls: Turn['calls'], mode: Turn['mode']): Turn {
+    return {
+      chunk,
+      calls,
+      mode,
+      chunks: this.plan.chunks,
+      required: () => this.waits.awaitedBy(chunk, (kind) => kind !== 'prereq' && kind !== 'holder'),
+      resultOf: (other) => this.results.get(other),
+      changedWatches: () => (calls === 'both' ? this.changedWatches(chunk) : []),
+    };
+  }
+
+  launch(chunk: Chunk, work: Promise<void>): void {
+    this.inFlight.set(
+      chunk,
+      work.then(() => void this.inFlight.delete(chunk)),
+    );
+  }
+
+  /** Resolves when the parallel chunks that this one waits for have finished. Nothing if there are none. */
+  outstanding(chunk: Chunk): Promise<unknown> | undefined {
+    if (this.inFlight.size === 0) return undefined;
+    const groups = this.waits.of(chunk).flatMap(({ kind, needs }) => (kind === 'prereq' ? [] : [...needs.keys()]));
+    const pending = groups.flatMap((group) => this.outstandingIn(group) ?? []);
+    return pending.length > 0 ? Promise.all(pending) : undefined;
+  }
+
+  landingOf(chunk: Chunk): Promise<void> | undefined {
+    return this.inFlight.get(chunk);
+  }
+
+  async allLanded(): Promise<void> {
+    await Promise.all(this.inFlight.values());
+  }
+
+  isFinished(group: Group): boolean {
+    if (this.finishedGroups.has(group)) return true;
+    const finished = group.every((chunk) => this.results.has(chunk));
+    if (finished && group.length > 1) this.finishedGroups.add(group);
+    return finished;
+  }
+
+  private outstandingIn(group: Group): Promise<unknown> | undefined {
+    if (this.isFinished(group)) return undefined;
+    return cached(this.groupsInFlight, group, () =>
+      Promise.all(group.flatMap((chunk) => this.inFlight.get(chunk) ?? [])),
+    );
+  }
+
+  /** A chunk that is required as well as watched has its place among the required ones, as in Salt. */
+  private changedWatches(chunk: Chunk): Chunk[] {
+    const watched = new Set(this.waits.awaitedBy(chunk, (kind) => kind === 'watch'));
+    const awaited = this.waits.awaitedBy(chunk, (kind) => kind !== 'prereq');
+    return awaited.filter((each) => watched.has(each) && this.results.get(each)?.changes.size !== 0);
+  }
+}

@@ -1,0 +1,51 @@
+import { tagOf } from '@saltern/contracts';
+import type { Wait, WaitKind } from '@saltern/plan';
+import { unchanged, type Report } from './report.js';
+import { addTallies, BLOCKERS_NAMED, EMPTY, type Blocker, type Tally } from './tally.js';
+
+/** What a chunk's requisites decide. */
+export type Gate =
+  { readonly open: true; readonly triggered: boolean } | { readonly open: false; readonly report: Report };
+
+const OPEN: Gate = { open: true, triggered: false };
+
+/** Requisites of different kinds must all be satisfied, and a failure outranks a reason to skip. */
+export function passGate(waits: readonly Wait[], tallyOf: (wait: Wait) => Tally): Gate {
+  if (waits.length === 0) return OPEN;
+  const tallies = new Map<WaitKind, Tally>();
+  for (const wait of waits) tallies.set(wait.kind, addTallies(tallies.get(wait.kind) ?? EMPTY, tallyOf(wait)));
+  const blockers = [...tallies].flatMap(([kind, tally]) => (forgives(kind, tally) ? [] : tally.blockers));
+  if (blockers.length > 0) return { open: false, report: blocked(blockers) };
+  const reason = reasonToSkip(tallies);
+  if (reason) return { open: false, report: unchanged(true, `Not run: ${reason}`, { skipped: 'not-triggered' }) };
+  return { open: true, triggered: Boolean(tallies.get('watch')?.changed || tallies.get('watch_any')?.changed) };
+}
+
+function forgives(kind: WaitKind, { ran, changed }: Tally): boolean {
+  if (kind === 'require_any' || kind === 'watch_any') return ran;
+  return kind === 'onchanges_any' ? changed : kind.startsWith('onfail');
+}
+
+function reasonToSkip(tallies: ReadonlyMap<WaitKind, Tally>): string | undefined {
+  const ofKinds = (...kinds: WaitKind[]) => kinds.flatMap((kind) => tallies.get(kind) ?? []);
+  if (tallies.get('prereq')?.foreseen === false) return 'none of its prereq targets is going to change';
+  if (ofKinds('onfail', 'onfail_any').some(({ mayHaveFailed }) => !mayHaveFailed)) {
+    return 'none of its onfail targets failed';
+  }
+  if (tallies.get('onfail_all')?.succeeded) return 'not all of its onfail_all targets failed';
+  const onchanges = ofKinds('onchanges', 'onchanges_any');
+  if (onchanges.length > 0 && !onchanges.some(({ changed }) => changed)) return 'none of its onchanges targets changed';
+  return undefined;
+}
+
+function blocked(blockers: readonly Blocker[]): Report {
+  const distinct = [...new Map(blockers.map((blocker) => [blocker.chunk, blocker])).values()];
+  const named = distinct.slice(0, BLOCKERS_NAMED);
+  const names = [...new Set(named.map(({ chunk }) => `${chunk.sls}.${chunk.id}`))].join(', ');
+  const reasons = named.flatMap(({ chunk, predictedFailure }) =>
+    predictedFailure === undefined ? [] : [`The dry run of '${chunk.id}' for prereq gave: ${predictedFailure}`],
+  );
+  const headline = `Not run, because a requisite failed: ${names}${distinct.length > named.length ? ' and more' : ''}`;
+  const blockedBy = named.map(({ chunk }) => tagOf(chunk));
+  return unchanged(false, [headline, ...reasons].join('\n'), { skipped: 'requisite-failed', blockedBy });
+}

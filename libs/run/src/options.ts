@@ -1,0 +1,23 @@
+import type { Ledger, Minion, StateSet, WritableHost } from '@saltern/contracts';
+
+export interface RunOptions {
+  readonly minion: Minion;
+  /** Aborting its signal cancels the run: every chunk that has not started fails as cancelled. */
+  readonly host: WritableHost;
+  readonly states: StateSet;
+  readonly test: boolean;
+  readonly failhard: boolean;
+  readonly ledger?: Ledger;
+  /** Aborting it lets the chunks in flight finish, and then throws `RunStopped`. The ledger can resume the run. */
+  readonly stop?: AbortSignal;
+  /** A minion whose host functions use this host, each after awaiting `beforeUse`. */
+  readonly bindHost: (host: WritableHost, beforeUse: () => Promise<void>) => Minion;
+  /** Each updates `minion.grains` or `minion.pillar` in place. */
+  readonly reload?: { grains(): Promise<void>; pillar(): Promise<void> };
+}
+
+export class RunStopped extends Error {
+  constructor() {
+    super('The run was stopped between two states');
+  }
+}

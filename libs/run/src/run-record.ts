@@ -1,0 +1,73 @@
+import type { Attempt, Ledger, LedgerRecord, StateResult } from '@saltern/contracts';
+import { cached } from '@saltern/plan';
+
+/** What earlier processes did of one step. */
+export interface History {
+  /** The attempts that ended in a retry. */
+  readonly attempts: Attempt[];
+  retryAt?: number;
+  /** When the attempt after those started, if it never ended. */
+  unfinishedSince?: number;
+  finished?: StateResult;
+  predicted?: Pick<Attempt, 'result' | 'comment'>;
+}
+
+/** The ledger as the runner uses it. */
+export class RunRecord {
+  private readonly histories = new Map<string, History>();
+  private readonly usedNumbers = new Set<number>();
+  private nextNumber = 0;
+  private failure: { readonly error: unknown } | undefined;
+
+  constructor(private readonly ledger: Ledger | undefined) {
+    for (const record of ledger?.past ?? []) this.replay(record);
+  }
+
+  historyOf(step: string): History | undefined {
+    return this.histories.get(step);
+  }
+
+  /** The next position in the run that no finished step has. */
+  takeNumber(): number {
+    while (this.usedNumbers.has(this.nextNumber)) this.nextNumber += 1;
+    return this.nextNumber++;
+  }
+
+  /** After one rejection it writes nothing more, because a state may have caught the error and gone on. */
+  async append(record: LedgerRecord): Promise<void> {
+    this.assertSound();
+    try {
+      await this.ledger?.append(record);
+    } catch (error) {
+      this.failure ??= { error };
+    }
+    this.assertSound();
+  }
+
+  assertSound(): void {
+    if (this.failure) throw this.failure.error;
+  }
+
+  /** A function to await before each thing that could change the host. It writes `started` the first time. */
+  starter(step: string, attempt: number): () => Promise<void> {
+    let written: Promise<void> | undefined;
+    return async () => {
+      await (written ??= this.append({ kind: 'started', step, attempt, at: Date.now() }));
+      this.assertSound();
+    };
+  }
+
+  private replay(record: LedgerRecord): void {
+    const history = cached(this.histories, record.step, (): History => ({ attempts: [] }));
+    history.unfinishedSince = record.kind === 'started' ? record.at : undefined;
+    if (record.kind === 'predicted') history.predicted = record;
+    if (record.kind === 'retrying') {
+      history.attempts.push(record.outcome);
+      history.retryAt = record.retryAt;
+    }
+    if (record.kind === 'finished') {
+      history.finished = record.result;
+      this.usedNumbers.add(record.result.runNumber);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import type { Chunk, StateResult } from '@saltern/contracts';
+import type { Report } from './report.js';
+
+export const BLOCKERS_NAMED = 10;
+
+export interface Blocker {
+  readonly chunk: Chunk;
+  /** Why its prediction failed. A real failure has its own result to say so. */
+  readonly predictedFailure?: string;
+}
+
+/** How a set of chunks turned out. Tallies add up, so a group is counted once however many chunks wait for it. */
+export interface Tally {
+  /** The first few whose failure stops their dependants. */
+  readonly blockers: readonly Blocker[];
+  /** One of the others had its turn, and was not passed over for its own requisites. */
+  readonly ran: boolean;
+  /** One of the others has changes. */
+  readonly changed: boolean;
+  /** For `onfail`, which also sees ignored failures. A dry run's "would change" may fail, so it is no success. */
+  readonly succeeded: boolean;
+  readonly mayHaveFailed: boolean;
+  /** One is only predicted, and is expected to change. */
+  readonly foreseen: boolean;
+  /** One was predicted although something that it waits for has yet to change. */
+  readonly unsure: boolean;
+  /** One is the holder for which a prediction is being made. */
+  readonly assumed: boolean;
+}
+
+export const EMPTY: Tally = {
+  blockers: [],
+  ran: false,
+  changed: false,
+  succeeded: false,
+  mayHaveFailed: false,
+  foreseen: false,
+  unsure: false,
+  assumed: false,
+};
+
+export function addTallies(left: Tally, right: Tally): Tally {
+  if (left === EMPTY) return right;
+  const isFull = right.blockers.length === 0 || left.blockers.length > BLOCKERS_NAMED;
+  return {
+    blockers: isFull ? left.blockers : [...left.blockers, ...right.blockers],
+    ran: left.ran || right.ran,
+    changed: left.changed || right.changed,
+    succeeded: left.succeeded || right.succeeded,
+    mayHaveFailed: left.mayHaveFailed || right.mayHaveFailed,
+    foreseen: left.foreseen || right.foreseen,
+    unsure: left.unsure || right.unsure,
+    assumed: left.assumed || right.assumed,
+  };
+}
+
+export function tallyOf(chunk: Chunk, outcome: Report & Pick<StateResult, 'ignored'>): Tally {
+  const blocks = outcome.result === false && !outcome.ignored;
+  return {
+    ...EMPTY,
+    blockers: blocks ? [{ chunk }] : EMPTY.blockers,
+    ran: !blocks && outcome.skipped !== 'not-triggered',
+    changed: !blocks && outcome.changes.size > 0,
+    succeeded: outcome.result === true,
+    mayHaveFailed: outcome.result !== true,
+  };
+}
