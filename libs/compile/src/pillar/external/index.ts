@@ -1,0 +1,60 @@
+import { optionOrigin } from '@saltern/config';
+import type { Config } from '@saltern/contracts';
+import { didYouMean } from '@saltern/diagnostics';
+import { Dict, str } from '@saltern/python';
+import { copyData, decryptGpg, itemOrigin, keyOrigin } from '@saltern/render';
+import { shapeOf, type Report } from '../../report.js';
+import { listSetting } from '../../settings.js';
+import { jsonCommand, yamlCommand } from './command.js';
+import type { ConfiguredPillar, ExternalPillar } from './context.js';
+import { fileTree } from './file-tree.js';
+import { stack } from './stack.js';
+
+const gpg: ExternalPillar = async ({ pillar, minion, origin }) => {
+  const decrypted = await decryptGpg(copyData(pillar), minion, origin);
+  return decrypted instanceof Dict ? decrypted : new Dict();
+};
+
+const SOURCES: Readonly<Record<string, ExternalPillar>> = {
+  stack,
+  file_tree: fileTree,
+  cmd_yaml: yamlCommand,
+  cmd_json: jsonCommand,
+  gpg,
+};
+
+/** Salt carries on without a source that it lacks, and so runs states on half a pillar. Here that is an error. */
+export function externalPillars(config: Config, report: Report): (ConfiguredPillar & { read: ExternalPillar })[] {
+  const excluded = listSetting(config, 'exclude_ext_pillar');
+  const names = Object.keys(SOURCES);
+  return configuredPillars(config, report).flatMap((configured) => {
+    const { name, origin } = configured;
+    if (excluded.includes(name)) return [];
+    const read = names.includes(name) ? SOURCES[name] : undefined;
+    if (read) return [{ ...configured, read }];
+    const hint = didYouMean(name, names) ?? `Saltern has ${names.join(', ')}.`;
+    report.error(origin, 'unknown-external-pillar', `There is no external pillar '${name}'`, { hint });
+    return [];
+  });
+}
+
+function configuredPillars({ opts }: Config, report: Report): ConfiguredPillar[] {
+  const items = opts.get('ext_pillar') ?? [];
+  const fallback = optionOrigin(opts, 'ext_pillar');
+  if (!Array.isArray(items)) {
+    report.error(fallback, 'invalid-config', `The setting 'ext_pillar' must be a list, but is ${shapeOf(items)}`);
+    return [];
+  }
+  return items.flatMap((item, index) => {
+    if (item instanceof Dict) {
+      return Array.from(item, ([name, settings]) => ({
+        name: str(name),
+        settings,
+        origin: keyOrigin(item, name) ?? fallback,
+      }));
+    }
+    const message = `An item of 'ext_pillar' must be 'name: settings', but this one is ${shapeOf(item)}`;
+    report.error(itemOrigin(items, index) ?? fallback, 'invalid-config', message);
+    return [];
+  });
+}

@@ -1,0 +1,33 @@
+import { option } from '@saltern/config';
+import { arg, type Config } from '@saltern/contracts';
+import type { Origin } from '@saltern/diagnostics';
+import { Dict } from '@saltern/python';
+import { assignData, MERGE_STRATEGIES, mergeData, updateData } from '@saltern/render';
+import { flagSetting } from '../settings.js';
+
+const STRATEGY = arg.choice(...MERGE_STRATEGIES).default('smart', 'How pillar sources combine');
+
+/** One source of pillar data as it was read, kept unchanged so that a value can be traced afterwards. */
+export interface PillarLayer {
+  readonly data: Dict;
+  /** The keys that includes put it under. */
+  readonly under: readonly string[];
+  /** For data that no file holds: what gave it, and where that is configured. */
+  readonly source?: string;
+  readonly origin?: Origin;
+}
+
+/** Takes both arguments over. Changing `base` in place keeps the cost of many files linear. */
+export type Merge = (base: Dict, update: Dict) => Dict;
+
+export function mergeFor(config: Config): Merge {
+  const strategy = option(config, 'pillar_source_merging_strategy', STRATEGY);
+  if (strategy === 'overwrite' || strategy === 'aggregate') return assignData;
+  if (strategy === 'list') return (base, update) => mergeData(base, update, strategy);
+  const mergeLists = flagSetting(config, 'pillar_merge_lists') && strategy !== 'none';
+  return (base, update) => updateData(base, update, mergeLists);
+}
+
+export function nestedUnder(data: Dict, keys: readonly string[]): Dict {
+  return keys.reduceRight((inner, key) => new Dict([[key, inner]]), data);
+}

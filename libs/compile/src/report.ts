@@ -1,0 +1,88 @@
+import { HostError } from '@saltern/contracts';
+import {
+  errorAt,
+  GuardTrip,
+  note,
+  ProblemError,
+  warningAt,
+  withNotes,
+  type Note,
+  type Origin,
+  type Problem,
+  type ProblemDetails,
+} from '@saltern/diagnostics';
+import { Dict, numberOf, PyError, sequenceOf, typeName, type Eventually, type Value } from '@saltern/python';
+
+const STEPS_SHOWN = 10;
+
+/** One line that led to a file: an include, or an entry of a top file. */
+interface Step {
+  readonly origin: Origin;
+  readonly message: string;
+  readonly before?: Step;
+  readonly depth: number;
+}
+
+/** Collects a stage's problems, and gives each the chain of lines that led to its file. */
+export class Report {
+  constructor(
+    readonly problems: Problem[] = [],
+    private readonly step?: Step,
+  ) {}
+
+  /** The same list, for a file that is reached through one more line. */
+  through(origin: Origin | undefined, message: string): Report {
+    if (!origin) return this;
+    return new Report(this.problems, { origin, message, before: this.step, depth: (this.step?.depth ?? 0) + 1 });
+  }
+
+  error(origin: Origin | undefined, code: string, message: string, details?: ProblemDetails): void {
+    this.add(errorAt(origin, code, message, details));
+  }
+
+  warn(origin: Origin | undefined, code: string, message: string, details?: ProblemDetails): void {
+    this.add(warningAt(origin, code, message, details));
+  }
+
+  /** Gives `undefined` when the work failed for a reason of the user's. `origin` places a failure that has no place. */
+  async attempt<T>(origin: Origin | undefined, work: () => Eventually<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof ProblemError) for (const problem of error.problems) this.add(problem);
+      else if (error instanceof GuardTrip) this.error(origin, 'data-too-deep', error.message, { guard: error.guard });
+      else if (error instanceof HostError) this.error(origin, 'unreadable-source', error.message);
+      else if (error instanceof PyError) this.error(origin, 'invalid-data', error.message);
+      else throw error;
+      return undefined;
+    }
+  }
+
+  private add(problem: Problem): void {
+    const notes: Note[] = [];
+    let step = this.step;
+    for (; step && notes.length < STEPS_SHOWN; step = step.before) notes.push(note(step.origin, step.message));
+    if (step) notes.push({ message: `reached through ${step.depth} more` });
+    this.problems.push(withNotes(problem, notes));
+  }
+}
+
+/** What a value is, in the words of someone who writes YAML. It quotes nothing, so it suits pillar too. */
+export function shapeOf(value: Value): string {
+  if (value === null) return 'empty';
+  if (value instanceof Dict) return 'a mapping';
+  if (sequenceOf(value)) return 'a list';
+  const shapes: Record<string, string> = { str: 'text', int: 'a number', float: 'a number', bool: 'true or false' };
+  return shapes[typeName(value)] ?? `a value of type ${typeName(value)}`;
+}
+
+/** The first key of a mapping and its value, which is all that Salt reads of many one-key items. */
+export function firstEntry(dict: Dict): [Value, Value] | undefined {
+  for (const entry of dict) return entry;
+  return undefined;
+}
+
+/** For a value that should have been text: YAML takes `80` and `on` for other types. */
+export function quotingHint(value: Value): string | undefined {
+  return numberOf(value) === undefined ? undefined : 'Put it in quotes.';
+}

@@ -1,0 +1,90 @@
+import type { FileServer, TreeFile } from '@saltern/contracts';
+import { didYouMean, type Origin, type Place } from '@saltern/diagnostics';
+import { compareText, globMatcher, hasWildcard } from '@saltern/python';
+import type { Report } from './report.js';
+
+/** The environment whose folders serve any name. */
+export const ANY_ENV = '__env__';
+
+/** An SLS name, or a glob of them, where it was asked for. The command line has no origin. */
+export interface SlsReference {
+  readonly sls: string;
+  readonly env: string;
+  readonly origin?: Origin;
+}
+
+export const isInitFile = ({ path }: TreeFile): boolean => path.endsWith('/init.sls');
+
+/** The place of a problem with a file as a whole. */
+export const startOf = ({ shownAs }: TreeFile): Place => ({ path: shownAs, line: 1, column: 1 });
+
+const nameOf = (path: string) => path.replace(/(\/init)?\.sls$/, '').replaceAll('/', '.');
+
+/** A tree seen as dotted SLS names. Only a glob or a mistake makes it list the folders. */
+export class SlsTree {
+  private readonly listings = new Map<string, readonly string[]>();
+
+  constructor(
+    readonly files: FileServer,
+    private readonly kind: 'state' | 'pillar',
+  ) {}
+
+  /** `base` always comes first, with or without folders. */
+  environments(): string[] {
+    return [...new Set(['base', ...this.files.environments()])];
+  }
+
+  hasEnvironment(env: string): boolean {
+    return this.files.environments().some((each) => each === env || each === ANY_ENV);
+  }
+
+  find(sls: string, env: string): TreeFile | undefined {
+    const path = sls.replace(/[./]+/g, '/');
+    return this.files.find(`${path}.sls`, env) ?? this.files.find(`${path.replace(/\/$/, '')}/init.sls`, env);
+  }
+
+  /** The existing names that a pattern matches, sorted. `a.init` and `a/b` reach files, but are not their names. */
+  matching(pattern: string, env: string): readonly string[] {
+    if (hasWildcard(pattern)) return this.names(env).filter(globMatcher(pattern));
+    const file = this.find(pattern, env);
+    return file && nameOf(file.path) === pattern ? [pattern] : [];
+  }
+
+  /** A pattern that matches nothing stands for itself, so that it is reported as missing. */
+  expand({ sls, env }: SlsReference): readonly string[] {
+    const names = hasWildcard(sls) ? this.matching(sls, env) : [];
+    return names.length > 0 ? names : [sls];
+  }
+
+  reportMissing({ sls, env, origin }: SlsReference, report: Report, written = sls): void {
+    const named = written === sls ? `'${sls}'` : `'${written}', which stands for '${sls}',`;
+    if (!this.hasEnvironment(env)) {
+      const setting = this.kind === 'state' ? 'file_roots' : 'pillar_roots';
+      const message = `The SLS ${named} is asked of the environment '${env}', which is not in ${setting}`;
+      return report.error(origin, 'unknown-environment', message, { hint: didYouMean(env, this.environments()) });
+    }
+    const message = `No ${this.kind} file matches ${named} in the environment '${env}'`;
+    report.error(origin, 'missing-sls', message, { hint: this.hintFor(sls, env) });
+  }
+
+  private hintFor(sls: string, env: string): string | undefined {
+    const bare = sls.replace(/\.sls$/, '');
+    if (bare !== sls && this.find(bare, env)) return `Leave out the ending: write '${bare}'.`;
+    if (this.names(env).includes(sls)) return 'A dot in an SLS name stands for a folder, so no path may contain one.';
+    const elsewhere = this.environments().find((other) => other !== env && this.find(sls, other));
+    if (elsewhere !== undefined) return `It exists in the environment '${elsewhere}'.`;
+    const path = sls.replaceAll('.', '/');
+    const lookedFor = hasWildcard(sls) ? undefined : `Looked for ${path}.sls and ${path}/init.sls.`;
+    return didYouMean(sls, this.names(env)) ?? lookedFor;
+  }
+
+  private names(env: string): readonly string[] {
+    let names = this.listings.get(env);
+    if (!names) {
+      const paths = this.files.files(env).filter((path) => path.endsWith('.sls'));
+      names = [...new Set(paths.map(nameOf))].sort(compareText);
+      this.listings.set(env, names);
+    }
+    return names;
+  }
+}

@@ -1,0 +1,23 @@
+import { Dict, toDict } from '@saltern/python';
+import { includersOf, type HighData, type State } from './model.js';
+
+/** What `state.show_sls` gives: the declarations as written, with `extend` and `exclude` listed but not applied. */
+export function showHighData({ states, extensions, exclusions }: HighData): Dict {
+  const high = new Dict();
+  for (const [id, state] of states) {
+    const body = bodyOf(state);
+    high.set(id, state.sls.includer ? body.set('__sls_included_from__', includersOf(state.sls)) : body);
+  }
+  const extended = extensions.map((extension) => new Dict([[extension.id, bodyOf(extension)]]));
+  if (extended.length > 0) high.set('__extend__', extended);
+  if (exclusions.length > 0) high.set('__exclude__', [...exclusions]);
+  return high;
+}
+
+function bodyOf({ declarations, sls, metadata }: State): Dict {
+  const body = new Dict();
+  for (const { module, written, autoOrder } of declarations) {
+    body.set(module, autoOrder === undefined ? [...written] : [...written, toDict({ order: autoOrder })]);
+  }
+  return new Dict([...body, ['__sls__', sls.name], ['__env__', sls.env], ...(metadata ?? [])]);
+}
