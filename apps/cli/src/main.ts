@@ -1,8 +1,33 @@
 import { Command } from 'commander';
-import { register as inspect } from './commands/inspect/index.js';
-import { register as operate } from './commands/operate/index.js';
-import { register as serve } from './commands/serve/index.js';
+import manifest from '../../../package.json' with { type: 'json' };
+import { reportFailure } from './report-failure.js';
 
-const program = new Command('saltern').enablePositionalOptions();
-for (const register of [inspect, operate, serve]) register(program);
-await program.parseAsync();
+interface CommandGroup {
+  readonly names: readonly string[];
+  load(): Promise<{ register(program: Command): void }>;
+}
+
+// Only the group that is asked for is loaded, so that a local command pays for neither Redis nor HTTP.
+const GROUPS: readonly CommandGroup[] = [
+  { names: ['call'], load: () => import('./commands/call/index.js') },
+  { names: ['check', 'graph', 'explain'], load: () => import('./commands/inspect/index.js') },
+  { names: ['run', 'rollout', 'schedule', 'token'], load: () => import('./commands/operate/index.js') },
+  { names: ['up', 'planner', 'worker', 'metrics', 'key'], load: () => import('./commands/serve/index.js') },
+];
+
+async function main(words: readonly string[]): Promise<void> {
+  const program = new Command('saltern')
+    .description(manifest.description)
+    .version(`saltern ${manifest.version}`)
+    .enablePositionalOptions();
+  const asked = GROUPS.filter(({ names }) => names.includes(words[0] ?? ''));
+  for (const group of asked.length > 0 ? asked : GROUPS) (await group.load()).register(program);
+  await program.parseAsync(words, { from: 'user' });
+}
+
+// A reader that leaves early, as `head` does, is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+main(process.argv.slice(2)).catch(reportFailure);

@@ -1,19 +1,11 @@
 import { didYouMean } from '@saltern/diagnostics';
 import { andThen, Dict, isTruthy, str, toValue, type Eventually, type Plain, type Value } from '@saltern/python';
 import type { WritableHost } from './host.js';
-import type { FunctionCall, Minion } from './minion.js';
+import type { FunctionCall, FunctionSignature, Minion } from './minion.js';
 import { ArgumentError, readArguments, type ArgumentsOf, type Parameters } from './parameter.js';
 
-interface Signature<P extends Parameters> {
+interface Signature<P extends Parameters> extends FunctionSignature<P> {
   readonly summary: string;
-  /** In Salt's order, because callers pass them by position. */
-  readonly parameters: P;
-  /** Takes further positional arguments, which arrive in `rest`. */
-  readonly rest?: boolean;
-  /** Takes further keyword arguments, which arrive in `keywords`. */
-  readonly keywords?: boolean;
-  /** Arguments that Salt acts on and Saltern does not. Setting one is an error. */
-  readonly unsupported?: readonly string[];
   /** Whether this return value gives `saltern call` a failing exit code. */
   readonly fails?: (returned: Value) => boolean;
 }
@@ -82,7 +74,7 @@ export function hostFunction<P extends Parameters>(
 
 /** Matches a call's arguments to their names, as Python would. Throws `ArgumentError`. */
 export function bindCall(
-  signature: Omit<Signature<Parameters>, 'summary'>,
+  signature: FunctionSignature,
   { fun, args, kwargs }: FunctionCall,
 ): Omit<FunctionContext, 'minion'> {
   const names = Object.keys(signature.parameters);

@@ -1,6 +1,7 @@
 import type { Dict, Eventually, Value } from '@saltern/python';
 import type { Config } from './config.js';
 import type { FileServer, TreeFile } from './file-server.js';
+import type { Parameters } from './parameter.js';
 
 export type LogLevel = 'debug' | 'info' | 'warning' | 'error';
 
@@ -11,10 +12,23 @@ export interface FunctionCall {
   readonly kwargs: Dict;
 }
 
+/** Which arguments an execution function takes. */
+export interface FunctionSignature<P extends Parameters = Parameters> {
+  /** In Salt's order, because callers pass them by position. */
+  readonly parameters: P;
+  /** Takes further positional arguments, which arrive in `rest`. */
+  readonly rest?: boolean;
+  /** Takes further keyword arguments, which arrive in `keywords`. */
+  readonly keywords?: boolean;
+  /** Arguments that Salt acts on and Saltern does not. Setting one is an error. */
+  readonly unsupported?: readonly string[];
+}
+
 /** The execution functions, which templates see as `salt`. */
 export interface FunctionTable {
   has(name: string): boolean;
   names(): Iterable<string>;
+  signatureOf?(name: string): FunctionSignature | undefined;
   /** Throws `ArgumentError`, `HostError` or `PyError` for the caller to place, or a `ProblemError`. */
   call(call: FunctionCall, minion: Minion): Eventually<Value>;
 }

@@ -1,5 +1,6 @@
 import type { FunctionSet } from '@saltern/contracts';
 import { accountFunctions } from './accounts.js';
+import { environFunctions } from '../environ/index.js';
 import { fileFunctions } from './files.js';
 import { networkFunctions } from './network.js';
 import { settingFunctions } from './settings.js';
@@ -11,6 +12,7 @@ export const hostFunctions: FunctionSet = {
   ...fileFunctions,
   ...softwareFunctions,
   ...networkFunctions,
+  ...environFunctions,
   ...accountFunctions,
   ...settingFunctions,
   ...toolFunctions,

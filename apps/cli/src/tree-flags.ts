@@ -1,0 +1,27 @@
+import { loadConfig, type Role } from '@saltern/config';
+import type { Config } from '@saltern/contracts';
+import { toDict } from '@saltern/python';
+import type { Command } from 'commander';
+
+/** The flags that say which configuration, trees and host a local command works on. */
+export interface TreeFlags {
+  readonly configDir?: string;
+  readonly fileRoot?: readonly string[];
+  readonly pillarRoot?: readonly string[];
+  readonly id?: string;
+}
+
+const collect = (folder: string, earlier: readonly string[] = []) => [...earlier, folder];
+
+export function addTreeFlags(command: Command): Command {
+  return command
+    .option('-c, --config-dir <dir>', "the folder with Salt's configuration (default: /etc/salt)")
+    .option('--file-root <dir>', 'use this state tree; may be repeated', collect)
+    .option('--pillar-root <dir>', 'use this pillar tree; may be repeated', collect)
+    .option('--id <id>', "the host's ID");
+}
+
+export function configFromFlags({ configDir, fileRoot, pillarRoot, id }: TreeFlags, role: Role = 'minion'): Config {
+  const roots = (folders?: readonly string[]) => folders && { base: folders };
+  return loadConfig(role, configDir, toDict({ id, file_roots: roots(fileRoot), pillar_roots: roots(pillarRoot) }));
+}

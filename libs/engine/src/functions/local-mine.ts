@@ -1,0 +1,70 @@
+import path from 'node:path';
+import { arg, hostFunction, type FunctionCall, type FunctionSet, type Minion, type WritableHost } from '@saltern/contracts';
+import { makeFolders, readText, writeFile } from '@saltern/host/files';
+import { decodeValue, Dict, encodeWire, isTruthy, sequenceOf, str, type Value } from '@saltern/python';
+
+// With no planner, a host's mine holds only its own data, as in a masterless Salt. A planner replaces these functions.
+
+const mineFile = ({ config }: Minion) => path.join(config.rootDir, 'var/cache/saltern/mine-1.json');
+
+function readMine(minion: Minion): Dict {
+  const text = readText(mineFile(minion));
+  const mine = text === undefined ? undefined : decodeValue(text);
+  return mine instanceof Dict ? mine : new Dict();
+}
+
+/** One entry of `mine_functions`: a list of arguments or a mapping of them, in which `mine_function` names the function. */
+export function mineCall(alias: string, definition: Value): FunctionCall {
+  const items = definition === null ? [] : (sequenceOf(definition) ?? [definition]);
+  const kwargs = new Dict(items.flatMap((item) => (item instanceof Dict ? [...item] : [])));
+  const fun = str(kwargs.get('mine_function') ?? alias);
+  for (const own of ['mine_function', 'allow_tgt', 'allow_tgt_type']) kwargs.delete(own);
+  return { fun, args: items.filter((item) => !(item instanceof Dict)), kwargs };
+}
+
+async function store(host: WritableHost, minion: Minion, mine: Dict, definitions: Dict): Promise<boolean> {
+  for (const [alias, definition] of definitions) {
+    mine.set(alias, await minion.functions.call(mineCall(str(alias), definition), minion));
+  }
+  makeFolders(host, path.dirname(mineFile(minion)));
+  await writeFile(host, mineFile(minion), encodeWire(mine), { mode: 0o600 });
+  return true;
+}
+
+export const localMineFunctions: FunctionSet = {
+  'mine.get': hostFunction({
+    summary: 'Returns what hosts have put in the mine, by host.',
+    parameters: {
+      tgt: arg.any.required('The target.'),
+      fun: arg.texts.required('The entry, or several.'),
+      tgt_type: arg.text.default('glob', 'The kind of target.'),
+      exclude_minion: arg.flag.default(false, 'Leave out the host that asks.'),
+    },
+    async call({ tgt, fun, tgt_type, exclude_minion }, { minion, given }) {
+      const matcher = { fun: `match.${tgt_type}`, args: [tgt], kwargs: new Dict() };
+      if (exclude_minion || !isTruthy(await minion.functions.call(matcher, minion))) return {};
+      const names = fun.flatMap((each) => each.split(','));
+      const found = [...readMine(minion)].filter(([name]) => names.includes(str(name)));
+      const byHost = (value: Value) => new Dict([[minion.config.id, value]]);
+      if (names.length > 1 || Array.isArray(given.get('fun'))) return new Dict(found.map(([k, v]) => [k, byHost(v)]));
+      return found[0] ? byHost(found[0][1]) : {};
+    },
+  }),
+  'mine.update': hostFunction({
+    summary: 'Runs the `mine_functions` of the configuration and pillar, and keeps their results.',
+    parameters: { clear: arg.flag.default(false, 'Drop the other entries.') },
+    call({ clear }, { host, minion }) {
+      const sources = [minion.config.opts, minion.pillar].map((each) => each.get('mine_functions'));
+      const definitions = new Dict(sources.flatMap((each) => (each instanceof Dict ? [...each] : [])));
+      return store(host, minion, clear ? new Dict() : readMine(minion), definitions);
+    },
+  }),
+  'mine.send': hostFunction({
+    summary: 'Runs one function, and keeps its result.',
+    parameters: { name: arg.text.required('The function, or the name of the entry if `mine_function` is given.') },
+    rest: true,
+    keywords: true,
+    call: ({ name }, { host, minion, rest, keywords }) =>
+      store(host, minion, readMine(minion), new Dict([[name, [...rest, keywords]]])),
+  }),
+};

@@ -1,0 +1,10 @@
+export * from './inspect.js';
+export { callLocally, type LocalOptions } from './local.js';
+export type { Log } from './minion.js';
+export { problemsOf } from './outcomes.js';
+export * from './parse-call.js';
+export type { WorkerSite } from './perform.js';
+export * from './planner-side.js';
+export { runsStates } from './state-call.js';
+export { isStateJob } from './work.js';
+export * from './worker-side.js';

@@ -1,0 +1,69 @@
+import { withOptions } from '@saltern/config';
+import { HostError, type CallOutcome, type Config, type FunctionCall } from '@saltern/contracts';
+import { hasErrors, ProblemError, type Problem } from '@saltern/diagnostics';
+import { collectGrains } from '@saltern/host/grains';
+import { runLockOf, tryLock, waitForLock } from '@saltern/host/lock';
+import { isTruthy, type Dict } from '@saltern/python';
+import { FileRoots } from '@saltern/render';
+import { pillarAt, type CompileSite } from './compile-site.js';
+import { onThisMachine, type HostAccess, type Log } from './minion.js';
+import { problemsOf, refusal } from './outcomes.js';
+import { hostAt, performWork } from './perform.js';
+import { prepareWork } from './prepare.js';
+import { readStateCall, runsStates } from './state-call.js';
+
+export interface LocalOptions {
+  /** Cancels the run and ends its commands. */
+  readonly signal?: AbortSignal;
+  readonly log?: Log;
+  /** Told of the warnings before anything runs. */
+  readonly warn?: (warnings: readonly Problem[]) => void;
+}
+
+/** Both trees read live from the configuration's folders. */
+export function localSite(config: Config, grains: Dict, reachHost: HostAccess, strict: boolean): CompileSite {
+  return {
+    grains,
+    strict,
+    states: { config, reachHost, files: new FileRoots(config.fileRoots, config.opts) },
+    pillars: { config, reachHost, files: new FileRoots(config.pillarRoots) },
+  };
+}
+
+/** `saltern call`: compiles and runs in this process. */
+export async function callLocally(call: FunctionCall, config: Config, options: LocalOptions = {}): Promise<CallOutcome> {
+  let release: (() => void) | undefined;
+  try {
+    if (runsStates(call.fun)) release = await lockHost(config, isTruthy(call.kwargs.get('queue') ?? config.opts.get('state_queue')));
+  } catch (error) {
+    return refusal(problemsOf(error));
+  }
+  try {
+    return await compileAndRun(call, withOptions(config, { __cli: 'salt-call', file_client: 'local', local: true }), options);
+  } finally {
+    release?.();
+  }
+}
+
+async function lockHost(config: Config, queue: boolean): Promise<() => void> {
+  const lock = await (queue ? waitForLock(runLockOf(config)) : tryLock(runLockOf(config)));
+  if (!('holder' in lock)) return () => lock.release();
+  throw new HostError(`Process ${lock.holder} is running states on this host. Add queue=True to wait for it.`);
+}
+
+async function compileAndRun(call: FunctionCall, config: Config, options: LocalOptions): Promise<CallOutcome> {
+  const { signal, log, warn } = options;
+  const grains = collectGrains(config);
+  const site = { ...localSite(config, grains, onThisMachine(hostAt({ signal }, grains)), false), log };
+  const prepared = await prepareWork(call, site);
+  if (prepared.warnings.length > 0) warn?.(prepared.warnings);
+  if (prepared.kind === 'done') return prepared.outcome;
+
+  async function refreshPillar(): Promise<Dict> {
+    const pillars = { ...site.pillars, files: new FileRoots(config.pillarRoots) };
+    const { pillar, problems } = await pillarAt({ ...site, pillars }, readStateCall(call) ?? {});
+    if (hasErrors(problems)) throw new ProblemError(problems);
+    return pillar;
+  }
+  return performWork(prepared.work, { config, files: site.states.files, signal, log, refreshPillar });
+}

@@ -1,0 +1,22 @@
+import { ArgumentError, ExitCode, HostError, type CallOutcome } from '@saltern/contracts';
+import { errorAt, GuardTrip, ProblemError, type Problem } from '@saltern/diagnostics';
+import { PyError } from '@saltern/python';
+
+export function refusal(problems: readonly Problem[], exitCode: number = ExitCode.refused): CallOutcome {
+  return { kind: 'refused', problems, exitCode };
+}
+
+/** The problems behind an expected failure. Anything else is a defect, and is thrown on. */
+export function problemsOf(error: unknown): readonly Problem[] {
+  if (error instanceof ProblemError) return error.problems;
+  if (error instanceof GuardTrip) return [errorAt(undefined, 'limit-reached', error.message, { guard: error.guard })];
+  if (error instanceof ArgumentError) return [errorAt(undefined, 'invalid-argument', error.message)];
+  if (error instanceof HostError || error instanceof PyError || isSystemError(error)) {
+    return [errorAt(undefined, 'function-failed', error.message)];
+  }
+  throw error;
+}
+
+function isSystemError(error: unknown): error is Error {
+  return typeof error === 'object' && error !== null && 'syscall' in error;
+}

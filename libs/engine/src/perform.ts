@@ -1,0 +1,107 @@
+import { loadConfig, withOptions } from '@saltern/config';
+import {
+  countsAsFailure,
+  ExitCode,
+  type CallOutcome,
+  type Config,
+  type FileServer,
+  type FunctionCall,
+  type FunctionSet,
+  type Ledger,
+  type ProcessWatcher,
+  type WritableHost,
+} from '@saltern/contracts';
+import { collectGrains } from '@saltern/host/grains';
+import { createHost } from '@saltern/host/process';
+import type { Plan } from '@saltern/plan';
+import { Dict, isTruthy, type Value } from '@saltern/python';
+import { runPlan } from '@saltern/run';
+import { builtInStates } from '@saltern/states';
+import { createMinion, findFunction, onThisMachine, type Log, type MinionParts } from './minion.js';
+import { problemsOf, refusal } from './outcomes.js';
+import type { Work } from './work.js';
+
+/** The machine that does the work: a worker's, or that of `saltern call`. */
+export interface WorkerSite {
+  readonly config: Config;
+  readonly files: FileServer;
+  readonly ledger?: Ledger;
+  /** Cancels the run and ends its commands. */
+  readonly signal?: AbortSignal;
+  /** Lets the current chunk finish, and then throws `RunStopped`. */
+  readonly stop?: AbortSignal;
+  readonly watcher?: ProcessWatcher;
+  readonly functions?: FunctionSet;
+  readonly log?: Log;
+  readonly wrapHost?: (host: WritableHost) => WritableHost;
+  /** Serves `reload_pillar`. */
+  readonly refreshPillar?: () => Promise<Dict>;
+}
+
+export function hostAt({ signal, watcher, wrapHost }: Omit<WorkerSite, 'config' | 'files'>, grains: Dict): WritableHost {
+  const host = createHost({ grains, signal, watcher });
+  return wrapHost?.(host) ?? host;
+}
+
+export function performWork(work: Work, site: WorkerSite): Promise<CallOutcome> {
+  const { grains, pillar } = work;
+  const { files, functions, log } = site;
+  const host = hostAt(site, grains);
+  const config = withOptions(site.config, work.options);
+  const parts = { config, grains, pillar, files, functions, log, reachHost: onThisMachine(host) };
+  return work.kind === 'plan' ? performPlan(work.plan, parts, host, site) : performFunction(work.call, parts);
+}
+
+async function performPlan(plan: Plan, parts: MinionParts, host: WritableHost, site: WorkerSite): Promise<CallOutcome> {
+  const minion = createMinion(parts);
+  const { opts, configDir } = parts.config;
+  const results = await runPlan(plan, {
+    minion,
+    host,
+    states: builtInStates,
+    test: isTruthy(opts.get('test')),
+    failhard: isTruthy(opts.get('failhard')),
+    ledger: site.ledger,
+    stop: site.stop,
+    bindHost: (scoped, beforeUse) =>
+      createMinion({
+        ...parts,
+        reachHost: async (definition, call, caller) => {
+          await beforeUse();
+          return definition.invoke(call, caller, scoped);
+        },
+      }),
+    reload: {
+      grains() {
+        const fresh = collectGrains({ ...loadConfig('minion', configDir), id: parts.config.id });
+        return Promise.resolve(refill(minion.grains, fresh));
+      },
+      async pillar() {
+        if (site.refreshPillar) refill(minion.pillar, await site.refreshPillar());
+      },
+    },
+  });
+  return { kind: 'states', results, exitCode: results.some(countsAsFailure) ? ExitCode.stateFailed : ExitCode.ok };
+}
+
+function refill(dict: Dict, from: Dict): void {
+  dict.clear();
+  for (const [key, value] of from) dict.set(key, value);
+}
+
+async function performFunction(call: FunctionCall, parts: MinionParts): Promise<CallOutcome> {
+  let exitCode: number = ExitCode.ok;
+  const minion = createMinion({ ...parts, exitWith: (code) => (exitCode = code) });
+  try {
+    const value = await minion.functions.call(call, minion);
+    const failed = reportsFailure(value) || findFunction(call.fun, parts.functions)?.fails?.(value);
+    return { kind: 'value', value, exitCode: exitCode || (failed ? 1 : ExitCode.ok) };
+  } catch (error) {
+    return refusal(problemsOf(error));
+  }
+}
+
+/** Salt takes a false `result` or `success` in any returned mapping for a failure. */
+function reportsFailure(value: Value): boolean {
+  return value instanceof Dict && ['result', 'success'].some((key) => value.has(key) && !isTruthy(value.get(key)));
+}

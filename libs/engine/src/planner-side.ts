@@ -1,0 +1,105 @@
+import { createHash } from 'node:crypto';
+import { withOptions } from '@saltern/config';
+import type { CallOutcome, Config, FileServer, FunctionCall, FunctionSet } from '@saltern/contracts';
+import type { Problem } from '@saltern/diagnostics';
+import { deepCopy, Dict, encodeWire, type Value } from '@saltern/python';
+import { pillarAt, type CompileSite } from './compile-site.js';
+import { onThisMachine, type Log } from './minion.js';
+import { problemsOf, refusal } from './outcomes.js';
+import { hostAt } from './perform.js';
+import { prepareWork } from './prepare.js';
+import { readStateCall } from './state-call.js';
+import type { HostProfile } from './worker-side.js';
+import { encodeJob } from './work.js';
+
+export interface PlannerSite {
+  /** The planner's own. */
+  readonly config: Config;
+  readonly host: HostProfile;
+  readonly states: FileServer;
+  readonly pillars: FileServer;
+  /** Runs a host function on that host's worker. */
+  askHost(call: FunctionCall): Promise<Value>;
+  readonly functions?: FunctionSet;
+  readonly log?: Log;
+}
+
+export type Prepared = { readonly warnings: readonly Problem[] } & (
+  | { readonly kind: 'job'; readonly job: string; readonly chunkCount: number; readonly planHash?: string }
+  | { readonly kind: 'done'; readonly outcome: CallOutcome }
+);
+
+/** As in Salt, the master decides how its tree is read, whatever a minion's file says. */
+const TREE_OPTIONS = [
+  'renderer',
+  'failhard',
+  'state_top',
+  'state_top_saltenv',
+  'top_file_merging_strategy',
+  'env_order',
+  'default_top',
+  'nodegroups',
+  'state_auto_order',
+  'jinja_env',
+  'jinja_sls_env',
+  'jinja_trim_blocks',
+  'jinja_lstrip_blocks',
+];
+
+/** A host is not trusted, so it cannot choose which keyring or programs the planner uses on its behalf. */
+const PLANNER_ONLY = /^(gpg_|limits$|renderer_|ext_pillar|decrypt_pillar|file_ignore_|fileserver_)/;
+
+function sharedTreeOptions(planner: Config): Dict {
+  return new Dict(TREE_OPTIONS.flatMap((name) => (planner.opts.has(name) ? [[name, planner.opts.get(name) ?? null]] : [])));
+}
+
+function compileSite(site: PlannerSite): CompileSite {
+  const { config, host, functions, log } = site;
+  // Templates may change what they are given, and the profile outlives this compile.
+  const grains = deepCopy(host.grains);
+  const reported = [...deepCopy(host.opts)].filter(([name]) => typeof name === 'string' && !PLANNER_ONLY.test(name));
+  const own = [...config.opts].filter(([name]) => typeof name === 'string' && /^gpg_/.test(name));
+  const hostOpts = new Dict([...reported, ...own, ...sharedTreeOptions(config)]).set('id', host.id);
+  const chosenEnv = (name: string) => (typeof host.opts.get(name) === 'string' ? host.opts.get(name) : undefined);
+  const pillarOptions = { id: host.id, saltenv: chosenEnv('saltenv'), pillarenv: chosenEnv('pillarenv') };
+  return {
+    grains,
+    functions,
+    log,
+    strict: true,
+    states: {
+      config: withOptions({ ...config, id: host.id, opts: hostOpts }, { __cli: 'salt-minion' }),
+      files: site.states,
+      reachHost: (_, call) => site.askHost(call),
+    },
+    pillars: {
+      config: withOptions({ ...config, id: host.id }, { ...pillarOptions, __cli: 'salt-master' }),
+      files: site.pillars,
+      reachHost: onThisMachine(hostAt({}, grains)),
+    },
+  };
+}
+
+/** One host's pillar. Given the call that it is for, with that call's overrides. */
+export function pillarFor(site: PlannerSite, call?: FunctionCall): Promise<{ pillar: Dict; problems: Problem[] }> {
+  return pillarAt(compileSite(site), (call && readStateCall(call)) ?? {});
+}
+
+/** Compiles and validates a call for one host. The job holds that host's pillar, so it must be sealed. */
+export async function prepare(call: FunctionCall, site: PlannerSite): Promise<Prepared> {
+  const prepared = await prepareWork(call, compileSite(site));
+  if (prepared.kind === 'done') return prepared;
+  const { warnings } = prepared;
+  const options = new Dict([...sharedTreeOptions(site.config), ...prepared.work.options]);
+  // A minion's own `failhard: True` holds even where the master's file does not ask for it.
+  if (options.get('failhard') !== true) options.delete('failhard');
+  const work = { ...prepared.work, options };
+  try {
+    const job = encodeJob(work);
+    if (work.kind === 'function') return { kind: 'job', job, chunkCount: 0, warnings };
+    const hashed = createHash('sha256').update(encodeWire(work.pillar)).update(job.slice(job.indexOf('\n', job.indexOf('\n') + 1)));
+    return { kind: 'job', job, chunkCount: work.plan.chunks.length, planHash: hashed.digest('hex'), warnings };
+  } catch (error) {
+    return { kind: 'done', outcome: refusal(problemsOf(error)), warnings };
+  }
+}

@@ -1,0 +1,86 @@
+import { arg, ExitCode, readArguments, type CallOutcome, type FunctionCall } from '@saltern/contracts';
+import { didYouMean, errorAt, hasErrors, type Problem } from '@saltern/diagnostics';
+import { Dict } from '@saltern/python';
+import { compileCall } from './compile-call.js';
+import { minionOf, optionsFor, pillarAt, type CompileSite } from './compile-site.js';
+import { findFunction, functionNames } from './minion.js';
+import { problemsOf, refusal } from './outcomes.js';
+import { readStateCall, stateFunctionNames, type StateCall } from './state-call.js';
+import type { Work } from './work.js';
+
+/** Either work for the host, or an outcome that needed none. */
+export type PreparedWork = { readonly warnings: readonly Problem[] } & (
+  { readonly kind: 'work'; readonly work: Work } | { readonly kind: 'done'; readonly outcome: CallOutcome }
+);
+
+const done = (outcome: CallOutcome, warnings: readonly Problem[] = []): PreparedWork => {
+  return { kind: 'done', outcome, warnings };
+};
+
+/** Everything that happens before a host is touched: pillar, rendering, compiling and validation. */
+export async function prepareWork(call: FunctionCall, site: CompileSite): Promise<PreparedWork> {
+  try {
+    const stateCall = readStateCall(call);
+    return await (stateCall ? prepareStates(stateCall, site) : prepareFunction(call, site));
+  } catch (error) {
+    return done(refusal(problemsOf(error)));
+  }
+}
+
+async function prepareStates(call: StateCall, site: CompileSite): Promise<PreparedWork> {
+  const { pillar, problems: pillarProblems } = await pillarAt(site, call);
+  if (hasErrors(pillarProblems)) return done(refusal(pillarProblems, ExitCode.pillarFailed));
+  const options = optionsFor(call);
+  const { plan, view, ...compiled } = await compileCall(call, minionOf(site, site.states, pillar, options), site.strict);
+  const problems = [...pillarProblems, ...compiled.problems];
+  if (view !== undefined && !hasErrors(problems)) return done({ kind: 'value', value: view, exitCode: ExitCode.ok }, problems);
+  if (!plan || hasErrors(problems)) return done(refusal(problems));
+  if (plan.chunks.length === 0 && !call.sls) return done(noStatesFor(site.states.config.id), problems);
+  return { kind: 'work', work: { kind: 'plan', plan, grains: site.grains, pillar, options }, warnings: problems };
+}
+
+/** Salt reports an empty highstate as one failed state with this tag, and scripts look for it. */
+function noStatesFor(host: string): CallOutcome {
+  const result = {
+    tag: 'no_|-states_|-states_|-None',
+    id: 'states',
+    sls: '',
+    fun: 'no.None',
+    name: 'No States',
+    result: false,
+    comment: `The top file gives ${host} no states`,
+    changes: new Dict(),
+    runNumber: 0,
+    startedAt: Date.now(),
+    durationMs: 0,
+  };
+  return { kind: 'states', results: [result], exitCode: ExitCode.stateFailed };
+}
+
+const PILLAR_SETTINGS = {
+  pillar: arg.dict.optional('Merged over the pillar.'),
+  pillarenv: arg.text.optional('The one pillar environment to read.'),
+  saltenv: arg.text.optional('The environment to compile the pillar for.'),
+};
+
+/** A ping must answer even when pillar is slow or broken. */
+const WITHOUT_PILLAR = /^(test\.(ping|version)|sys\.\w+)$/;
+
+async function prepareFunction(call: FunctionCall, site: CompileSite): Promise<PreparedWork> {
+  if (!findFunction(call.fun, site.functions)) {
+    const hint = didYouMean(call.fun, [...stateFunctionNames(), ...functionNames(site.functions)]);
+    return done(refusal([errorAt(undefined, 'unknown-function', `There is no function '${call.fun}'`, { hint })]));
+  }
+  const work = { kind: 'function', call, grains: site.grains, options: new Dict() } as const;
+  if (WITHOUT_PILLAR.test(call.fun)) return { kind: 'work', work: { ...work, pillar: new Dict() }, warnings: [] };
+
+  if (!call.fun.startsWith('pillar.')) {
+    const { pillar, problems } = await pillarAt(site, {});
+    return { kind: 'work', work: { ...work, pillar: hasErrors(problems) ? undefined : pillar }, warnings: [] };
+  }
+  const { pillar, problems } = await pillarAt(site, readArguments(PILLAR_SETTINGS, call.kwargs));
+  if (hasErrors(problems)) return done(refusal(problems, ExitCode.pillarFailed));
+  const kwargs = new Dict(call.kwargs);
+  for (const used in PILLAR_SETTINGS) kwargs.delete(used);
+  return { kind: 'work', work: { ...work, call: { ...call, kwargs }, pillar }, warnings: problems };
+}

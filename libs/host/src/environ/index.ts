@@ -1,0 +1,2 @@
+export * from './functions.js';
+export * from './variables.js';

@@ -1,0 +1,15 @@
+// Control characters but tab and newline, and the marks that reverse the direction of text.
+const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text from a host or a tree, with everything that a terminal would act on spelt out instead. */
+export function printable(text: string): string {
+  return text.replaceAll('\r\n', '\n').replace(UNSAFE, (character) => {
+    const code = character.charCodeAt(0).toString(16);
+    return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, '0')}`;
+  });
+}
+
+/** For a name that must not be able to pass for further lines of output. */
+export function printableLine(text: string): string {
+  return printable(text).replaceAll('\n', '\\n');
+}
