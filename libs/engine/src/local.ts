@@ -1,20 +1,20 @@
 import { withOptions } from '@saltern/config';
-import { HostError, type CallOutcome, type Config, type FunctionCall } from '@saltern/contracts';
+import { HostError, type CallOutcome, type Config, type FunctionCall, type WritableHost } from '@saltern/contracts';
 import { hasErrors, ProblemError, type Problem } from '@saltern/diagnostics';
 import { collectGrains } from '@saltern/host/grains';
 import { runLockOf, tryLock, waitForLock } from '@saltern/host/lock';
 import { isTruthy, type Dict } from '@saltern/python';
 import { FileRoots } from '@saltern/render';
 import { pillarAt, type CompileSite } from './compile-site.js';
-import { onThisMachine, type HostAccess, type Log } from './minion.js';
+import type { HostAccess, Log } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
 import { hostAt, performWork } from './perform.js';
 import { prepareWork } from './prepare.js';
 import { readStateCall, runsStates } from './state-call.js';
 
 export interface LocalOptions {
-  /** Cancels the run and ends its commands. */
-  readonly signal?: AbortSignal;
+  /** Gives the signal that cancels the run and ends its commands. Not asked for until the machine is first used. */
+  readonly cancellation?: () => AbortSignal;
   readonly log?: Log;
   /** Told of the warnings before anything runs. */
   readonly warn?: (warnings: readonly Problem[]) => void;
@@ -52,9 +52,12 @@ async function lockHost(config: Config, queue: boolean): Promise<() => void> {
 }
 
 async function compileAndRun(call: FunctionCall, config: Config, options: LocalOptions): Promise<CallOutcome> {
-  const { signal, log, warn } = options;
+  const { cancellation, log, warn } = options;
   const grains = collectGrains(config);
-  const site = { ...localSite(config, grains, onThisMachine(hostAt({ signal }, grains)), false), log };
+  let host: WritableHost | undefined;
+  const machine = () => (host ??= hostAt({ signal: cancellation?.() }, grains));
+  const reachHost: HostAccess = (definition, asked, minion) => definition.invoke(asked, minion, machine());
+  const site = { ...localSite(config, grains, reachHost, false), log };
   const prepared = await prepareWork(call, site);
   if (prepared.warnings.length > 0) warn?.(prepared.warnings);
   if (prepared.kind === 'done') return prepared.outcome;
@@ -65,5 +68,5 @@ async function compileAndRun(call: FunctionCall, config: Config, options: LocalO
     if (hasErrors(problems)) throw new ProblemError(problems);
     return pillar;
   }
-  return performWork(prepared.work, { config, files: site.states.files, signal, log, refreshPillar });
+  return performWork(prepared.work, { config, files: site.states.files, signal: machine().signal, log, refreshPillar });
 }

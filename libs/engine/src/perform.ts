@@ -11,6 +11,7 @@ import {
   type ProcessWatcher,
   type WritableHost,
 } from '@saltern/contracts';
+import { rememberEnvironment } from '@saltern/host/environ';
 import { collectGrains } from '@saltern/host/grains';
 import { createHost } from '@saltern/host/process';
 import type { Plan } from '@saltern/plan';
@@ -43,13 +44,18 @@ export function hostAt({ signal, watcher, wrapHost }: Omit<WorkerSite, 'config' 
   return wrapHost?.(host) ?? host;
 }
 
-export function performWork(work: Work, site: WorkerSite): Promise<CallOutcome> {
+export async function performWork(work: Work, site: WorkerSite): Promise<CallOutcome> {
   const { grains, pillar } = work;
   const { files, functions, log } = site;
   const host = hostAt(site, grains);
   const config = withOptions(site.config, work.options);
   const parts = { config, grains, pillar, files, functions, log, reachHost: onThisMachine(host) };
-  return work.kind === 'plan' ? performPlan(work.plan, parts, host, site) : performFunction(work.call, parts);
+  const restoreEnvironment = rememberEnvironment();
+  try {
+    return await (work.kind === 'plan' ? performPlan(work.plan, parts, host, site) : performFunction(work.call, parts));
+  } finally {
+    restoreEnvironment();
+  }
 }
 
 async function performPlan(plan: Plan, parts: MinionParts, host: WritableHost, site: WorkerSite): Promise<CallOutcome> {

@@ -69,7 +69,7 @@ async function call(words: readonly string[], flags: CallFlags): Promise<void> {
   warn(unsupportedSettings(config));
 
   const request = parseCall(words, typeof flags.parse === 'string' ? flags.parse.split(',') : []);
-  const outcome = await callLocally(request, config, { signal: cancelOnSignals(), log, warn });
+  const outcome = await callLocally(request, config, { cancellation: cancelOnSignals, log, warn });
   write(formatReturns([['local', outcome]], style));
   process.exitCode = flags.retcodePassthrough || outcome.exitCode === ExitCode.ok ? outcome.exitCode : 1;
 }
