@@ -13,6 +13,7 @@ const LIBRARIES = [
   'run',
   'engine',
   'queue',
+  'monitoring',
   'output',
 ];
 const TESTS = '\\.spec\\.ts$|/testing/';

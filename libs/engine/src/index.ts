@@ -5,6 +5,6 @@ export { problemsOf } from './outcomes.js';
 export * from './parse-call.js';
 export type { WorkerSite } from './perform.js';
 export * from './planner-side.js';
-export { runsStates } from './state-call.js';
+export { readStateCall, runsStates, type StateCall } from './state-call.js';
 export { isStateJob } from './work.js';
 export * from './worker-side.js';

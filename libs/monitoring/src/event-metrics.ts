@@ -1,0 +1,66 @@
+import { HostError } from '@saltern/contracts';
+import type { FleetEvent } from '@saltern/queue';
+import type { Registry } from 'prom-client';
+import { RunMetrics } from './run-metrics.js';
+import { SaltExporterMetrics } from './salt-exporter.js';
+import type { SavedBudget, SeriesBudget } from './series-budget.js';
+import type { MetricsSettings } from './settings.js';
+import { StateMetrics } from './state-metrics.js';
+import { Totals, type SavedTotals } from './totals.js';
+
+const VERSION = 1;
+
+interface Saved {
+  readonly version: number;
+  readonly totals: SavedTotals;
+  readonly budgets: Readonly<Record<string, SavedBudget>>;
+}
+
+/** Every metric that is worked out from the fleet's events. */
+export class EventMetrics {
+  private readonly totals = new Totals();
+  private readonly runs: RunMetrics;
+  private readonly states: StateMetrics;
+  private readonly saltExporter?: SaltExporterMetrics;
+
+  /** `saved` is what `save` gave, in this process or an earlier one. */
+  constructor(
+    private readonly settings: MetricsSettings,
+    saved?: string,
+  ) {
+    this.runs = new RunMetrics(this.totals, settings);
+    this.states = new StateMetrics(this.totals, settings);
+    if (settings.saltExporterNames) this.saltExporter = new SaltExporterMetrics(this.totals, settings);
+    if (saved !== undefined) this.restore(JSON.parse(saved) as Saved);
+  }
+
+  get registry(): Registry {
+    return this.totals.registry;
+  }
+
+  record(event: FleetEvent): void {
+    this.runs.record(event);
+    this.saltExporter?.record(event);
+    if (event.type === 'run-finished') for (const state of event.states) this.states.record(state, event.at);
+  }
+
+  forgetIdleStates(now: number): void {
+    this.states.forget(now - this.settings.forgetAfterMs);
+  }
+
+  /** Record nothing until this has resolved. */
+  async save(): Promise<string> {
+    const budgets = Object.fromEntries(this.budgets().map(([name, budget]) => [name, budget.save()]));
+    return JSON.stringify({ version: VERSION, totals: await this.totals.save(), budgets } satisfies Saved);
+  }
+
+  private restore({ version, totals, budgets }: Saved): void {
+    if (version !== VERSION) throw new HostError(`The saved metrics have format ${version}, which needs a newer Saltern`);
+    this.totals.restore(totals);
+    for (const [name, budget] of this.budgets()) budget.restore(budgets[name]);
+  }
+
+  private budgets(): [string, SeriesBudget][] {
+    return Object.entries({ ...this.states.budgets, ...(this.saltExporter && { jobKinds: this.saltExporter.jobKinds }) });
+  }
+}

@@ -1,0 +1,2 @@
+export * from './event-metrics.js';
+export * from './settings.js';
