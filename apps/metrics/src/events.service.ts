@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { messageOf } from '@saltern/diagnostics';
+import { EventMetrics } from '@saltern/monitoring';
+import { EventStream, STREAM_START } from '@saltern/queue';
+import { MetricsSite, within } from './site.js';
+
+const READER = 'metrics';
+const WAIT_MS = 1000;
+const SAVE_EVERY_MS = 15_000;
+const SHUTDOWN_MS = 3000;
+
+/**
+ * Counts each event exactly once. The totals and the position in the stream are saved together, so after a crash the
+ * events since the last save are counted again on top of that save, and the totals come out the same.
+ */
+@Injectable()
+export class EventsService implements OnModuleInit, OnModuleDestroy {
+  /** False until the backlog is counted. Totals shown before then would seem to have gone down. */
+  caughtUp = false;
+  private metrics: EventMetrics;
+  private position = STREAM_START;
+  private saved = { position: STREAM_START, at: 0 };
+  private readonly stream: EventStream;
+  private readonly stopping = new AbortController();
+  /** Counting and saving take turns, so that a save never holds half of a batch. */
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(@Inject(MetricsSite) private readonly site: MetricsSite) {
+    this.stream = new EventStream(site.redis);
+    this.metrics = new EventMetrics(site.settings);
+  }
+
+  async onModuleInit(): Promise<void> {
+    const { position, state } = await this.stream.checkpoint(READER);
+    this.metrics = new EventMetrics(this.site.settings, state);
+    this.position = position;
+    this.saved = { position, at: Date.now() };
+    void this.follow();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stopping.abort();
+    await within(SHUTDOWN_MS, this.inTurn(() => this.save()));
+  }
+
+  /** Counts every event that is in the stream by now. */
+  async catchUp(): Promise<void> {
+    while (!this.stopping.signal.aborted && (await this.inTurn(() => this.countBatch())));
+    this.caughtUp ||= !this.stopping.signal.aborted;
+  }
+
+  lagSeconds(): Promise<number> {
+    return this.stream.lagSeconds(this.position);
+  }
+
+  exposition(): Promise<string> {
+    return this.metrics.registry.metrics();
+  }
+
+  private async follow(): Promise<void> {
+    const waiting = new EventStream(this.site.waitingRedis);
+    const { signal } = this.stopping;
+    while (!signal.aborted) {
+      try {
+        await this.catchUp();
+        if (Date.now() - this.saved.at > SAVE_EVERY_MS) await this.inTurn(() => this.save());
+        await waiting.read(this.position, WAIT_MS);
+      } catch (error) {
+        if (signal.aborted) return;
+        this.site.log.error(`Cannot read the event stream: ${messageOf(error)}`);
+        await sleep(10 * WAIT_MS, undefined, { signal }).catch(() => undefined);
+      }
+    }
+  }
+
+  private async countBatch(): Promise<boolean> {
+    const { events, position } = await this.stream.read(this.position);
+    if (position === this.position) return false;
+    for (const event of events) this.metrics.record(event);
+    this.position = position;
+    return true;
+  }
+
+  private async save(): Promise<void> {
+    const { position } = this;
+    if (position !== this.saved.position) {
+      this.metrics.forgetIdleStates(Date.now());
+      await this.stream.saveCheckpoint(READER, { position, state: await this.metrics.save() });
+    }
+    this.saved = { position, at: Date.now() };
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.turn.then(work);
+    this.turn = result.catch(() => undefined);
+    return result;
+  }
+}

@@ -1,0 +1,46 @@
+import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { badOption, loadConfig, metricsAddress, option } from '@saltern/config';
+import { arg, HostError } from '@saltern/contracts';
+import { messageOf } from '@saltern/diagnostics';
+import { readMetricsSettings } from '@saltern/monitoring';
+import { connectRedis, createLog, isLoopback, readRedisSettings } from '@saltern/queue';
+import { MetricsModule } from './metrics.module.js';
+
+/** Resolves once the app is listening. */
+export async function start(configDir?: string): Promise<{ url: string; stop(): Promise<void> }> {
+  const config = loadConfig('master', configDir);
+  const settings = readMetricsSettings(config);
+  const { host, port, url } = metricsAddress(config);
+  if (!isLoopback(host) && !option(config, 'allow_plaintext', arg.flag.default(false, ''))) {
+    throw badOption(config.opts, 'metrics_host', 'is beyond loopback, and metrics have no TLS. Set allow_plaintext: True.');
+  }
+
+  const log = createLog('metrics');
+  const redis = await connectRedis(readRedisSettings(config), log);
+  const waitingRedis = redis.duplicate().on('error', () => undefined);
+  let app: NestFastifyApplication | undefined;
+  const stop = async () => {
+    try {
+      await app?.close();
+    } finally {
+      for (const connection of [redis, waitingRedis]) connection.disconnect();
+    }
+  };
+
+  try {
+    const module = MetricsModule.at({ config, settings, log, redis, waitingRedis });
+    const adapter = new FastifyAdapter({ forceCloseConnections: true });
+    app = await NestFactory.create<NestFastifyApplication>(module, adapter, { logger: false, abortOnError: false });
+    await app.init();
+    await app.listen(port, host).catch((error: unknown) => {
+      throw new HostError(`Cannot serve metrics on ${host}:${port}: ${messageOf(error)}. Choose another metrics_port.`);
+    });
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  log.info(`Serving ${url}/metrics`);
+  return { url, stop };
+}
