@@ -38,7 +38,9 @@ const lines = Object.entries(settings).map(([name, value]) => `${name}: ${JSON.s
 fs.writeFileSync(path.join(folder, 'master'), lines.join(''));
 
 const logFile = path.join(folder, 'log');
-const fleet = spawn(saltern, ['up', '-c', folder, '--workers', '3'], { stdio: ['ignore', 'pipe', fs.openSync(logFile, 'w', 0o600)] });
+const fleet = spawn(saltern, ['up', '-c', folder, '--workers', '3'], {
+  stdio: ['ignore', 'pipe', fs.openSync(logFile, 'w', 0o600)],
+});
 let stopping = false;
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
   process.on(signal, () => {
@@ -52,7 +54,9 @@ fleet.on('exit', (code) => {
 });
 
 console.log('Starting Redis, a planner, the metrics app and three workers');
-await new Promise((ready) => readline.createInterface(fleet.stdout).on('line', (line) => line.startsWith('ready') && ready()));
+await new Promise((ready) =>
+  readline.createInterface(fleet.stdout).on('line', (line) => line.startsWith('ready') && ready()),
+);
 
 const rollout = ['run', '-c', folder, '--state-output=terse', '*', 'state.apply'];
 const [code] = await once(spawn(saltern, rollout, { stdio: 'inherit' }), 'exit');

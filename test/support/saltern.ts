@@ -10,9 +10,15 @@ export const SALTERN = path.join(REPOSITORY, 'bin/saltern');
 /** Runs a program to its end, and gives its exit code or signal with all that it printed. */
 export function execute([program, ...args], options = {}) {
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], timeout: 110_000, killSignal: 'SIGKILL', ...options });
+    const child = spawn(program, args, {
+      stdio: ['ignore', 'pipe', 'pipe'],
+      timeout: 110_000,
+      killSignal: 'SIGKILL',
+      ...options,
+    });
     const said = { stdout: '', stderr: '' };
-    for (const stream of ['stdout', 'stderr']) child[stream].setEncoding('utf8').on('data', (text) => (said[stream] += text));
+    for (const stream of ['stdout', 'stderr'])
+      child[stream].setEncoding('utf8').on('data', (text) => (said[stream] += text));
     child.on('error', reject).on('close', (code, signal) => resolve({ ...said, exit: code ?? signal }));
   });
 }

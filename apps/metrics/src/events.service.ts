@@ -41,7 +41,10 @@ export class EventsService implements OnModuleInit, OnModuleDestroy {
 
   async onModuleDestroy(): Promise<void> {
     this.stopping.abort();
-    await within(SHUTDOWN_MS, this.inTurn(() => this.save()));
+    await within(
+      SHUTDOWN_MS,
+      this.inTurn(() => this.save()),
+    );
   }
 
   /** Counts every event that is in the stream by now. */

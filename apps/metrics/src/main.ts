@@ -14,7 +14,11 @@ export async function start(configDir?: string): Promise<{ url: string; stop(): 
   const settings = readMetricsSettings(config);
   const { host, port, url } = metricsAddress(config);
   if (!isLoopback(host) && !option(config, 'allow_plaintext', arg.flag.default(false, ''))) {
-    throw badOption(config.opts, 'metrics_host', 'is beyond loopback, and metrics have no TLS. Set allow_plaintext: True.');
+    throw badOption(
+      config.opts,
+      'metrics_host',
+      'is beyond loopback, and metrics have no TLS. Set allow_plaintext: True.',
+    );
   }
 
   const log = createLog('metrics');

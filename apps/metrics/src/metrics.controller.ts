@@ -18,7 +18,10 @@ export class MetricsController {
   @Get('metrics')
   async metrics(@Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
     // The follower logs a failure to read, and the lag shows it.
-    await within(CATCH_UP_MS, this.events.catchUp().catch(() => undefined));
+    await within(
+      CATCH_UP_MS,
+      this.events.catchUp().catch(() => undefined),
+    );
     this.mustBeCaughtUp();
     reply.type(Registry.PROMETHEUS_CONTENT_TYPE);
     return `${await this.events.exposition()}\n${await this.status.exposition()}`;

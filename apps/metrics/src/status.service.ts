@@ -68,7 +68,11 @@ function addRollouts(gauges: Gauges, { queuedRuns, runningRuns, activeRollouts, 
   gauges.one('saltern_queue_depth', 'Runs that wait for their worker.', queuedRuns);
   gauges.one('saltern_runs_in_progress', 'Runs that a worker has started.', runningRuns);
   gauges.each('saltern_rollouts_in_progress', 'Rollouts that have not ended.', 'stage', stages);
-  gauges.one('saltern_rollouts_halted', 'Of the newest 100 rollouts, those that halted and were not retried.', haltedRollouts);
+  gauges.one(
+    'saltern_rollouts_halted',
+    'Of the newest 100 rollouts, those that halted and were not retried.',
+    haltedRollouts,
+  );
 }
 
 function addSchedules(gauges: Gauges, { schedules }: FleetStatus): void {

@@ -29,7 +29,6 @@ const UNSUPPORTED: Readonly<Record<string, string | undefined>> = {
   grains_dirs: undefined,
   disable_modules: undefined,
   whitelist_modules: undefined,
-  disabled_requisites: undefined,
   global_state_conditions: undefined,
   state_aggregate: undefined,
   snapper_states: undefined,

@@ -1,7 +1,8 @@
-import { compileStates, compileTop, singleChunk } from '@saltern/compile';
-import type { Chunk, Minion } from '@saltern/contracts';
-import { didYouMean, errorAt, hasErrors, type Problem } from '@saltern/diagnostics';
-import { buildPlan, lowData, type Plan } from '@saltern/plan';
+import { compileStates, compileTop, singleChunk, type CompiledStates } from '@saltern/compile';
+import { option } from '@saltern/config';
+import { arg, type Chunk, type Minion } from '@saltern/contracts';
+import { hasErrors, withNotes, type Problem } from '@saltern/diagnostics';
+import { buildPlan, lowData, type Plan, type Planning } from '@saltern/plan';
 import type { Value } from '@saltern/python';
 import { builtInStates } from '@saltern/states';
 import type { StateCall } from './state-call.js';
@@ -11,6 +12,7 @@ export interface Compiled {
   readonly problems: readonly Problem[];
   readonly chunks: readonly Chunk[];
   readonly plan?: Plan;
+  readonly draft?: Planning['draft'];
   /** The answer to a function that runs nothing. */
   readonly view?: Value;
 }
@@ -18,7 +20,10 @@ export interface Compiled {
 /** Takes a `state.*` call through the compile and plan stages, as far as its action needs. */
 export async function compileCall(call: StateCall, minion: Minion, strict: boolean): Promise<Compiled> {
   const { action, sls, saltenv, exclude, whitelist, single } = call;
-  if (single) return planChunks([singleChunk(single.fun, single.name, single.args)], [], call, true);
+  if (single) {
+    const chunks = [singleChunk(single.fun, single.name, single.args)];
+    return planStates({ chunks, excluded: [], problems: [] }, call, minion, true);
+  }
   if (action === 'top') {
     const { top, problems } = await compileTop(minion, saltenv);
     return { problems, chunks: [], view: top };
@@ -31,21 +36,35 @@ export async function compileCall(call: StateCall, minion: Minion, strict: boole
   if (action === 'id-exists') {
     return { problems, chunks, view: call.ids?.every((id) => chunks.some((chunk) => chunk.id === id)) };
   }
-  return planChunks(chunks, problems, call, strict && action === 'run');
+  return planStates(states, call, minion, strict && action === 'run');
 }
 
-function planChunks(chunks: readonly Chunk[], earlier: readonly Problem[], call: StateCall, strict: boolean): Compiled {
-  // States are missing from a tree that did not compile, so its requisites would raise false alarms.
-  if (hasErrors(earlier)) return { problems: earlier, chunks };
-  const onlyId = call.ids?.[0];
-  if (onlyId !== undefined && !chunks.some(({ id }) => id === onlyId)) {
-    const hint = didYouMean(onlyId, new Set(chunks.map(({ id }) => id)));
-    const message = `There is no state with the ID '${onlyId}' in ${call.sls?.join(', ')}`;
-    return { problems: [errorAt(undefined, 'unknown-id', message, { hint })], chunks };
-  }
-  const asWritten = call.action === 'low-as-written';
-  const { plan, problems } = buildPlan(chunks, { states: builtInStates, strict, onlyId, asWritten });
-  const compiled = { problems: [...earlier, ...problems], chunks, plan };
-  if (!plan || call.action === 'run') return compiled;
-  return { ...compiled, view: call.action === 'sls-names' ? [...new Set(plan.chunks.map(({ sls }) => sls))] : lowData(plan) };
+/** A tree that did not compile lacks states, so these would be false alarms. */
+const NEED_EVERY_STATE = new Set(['missing-requisite', 'missing-listen-target', 'unknown-id']);
+
+function planStates(
+  states: Omit<CompiledStates, 'highData'>,
+  call: StateCall,
+  minion: Minion,
+  strict: boolean,
+): Compiled {
+  const { chunks, excluded } = states;
+  const incomplete = hasErrors(states.problems);
+  const { plan, draft, problems } = buildPlan(chunks, {
+    states: builtInStates,
+    strict: strict || incomplete,
+    excluded,
+    onlyId: call.ids?.[0],
+    asWritten: call.action === 'low-as-written',
+    disabledRequisites: option(minion.config, 'disabled_requisites', arg.texts.optional('')),
+  });
+  const sure = problems
+    .filter(({ code }) => !(incomplete && NEED_EVERY_STATE.has(code)))
+    .map((each) =>
+      each.code === 'unknown-id' ? withNotes(each, [{ message: `Looked in ${call.sls?.join(', ')}` }]) : each,
+    );
+  const compiled = { problems: [...states.problems, ...sure], chunks, draft, plan: incomplete ? undefined : plan };
+  if (!compiled.plan || call.action === 'run') return compiled;
+  const slsNames = (planned: Plan) => [...new Set(planned.chunks.map(({ sls }) => sls))];
+  return { ...compiled, view: call.action === 'sls-names' ? slsNames(compiled.plan) : lowData(compiled.plan) };
 }

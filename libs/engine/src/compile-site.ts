@@ -20,6 +20,8 @@ export interface CompileSite {
   readonly pillars: TreeSide;
   /** Refuse a plan for mistakes that Salt leaves until the state's turn. */
   readonly strict: boolean;
+  /** Lets pillar files read the pillar of a first pass, as they can under a masterless Salt. */
+  readonly masterless?: boolean;
   readonly functions?: FunctionSet;
   readonly log?: Log;
 }
@@ -40,5 +42,5 @@ export function minionOf(site: CompileSite, side: TreeSide, pillar: Dict, option
 export function pillarAt(site: CompileSite, settings: CallSettings): Promise<{ pillar: Dict; problems: Problem[] }> {
   const { pillar: override, saltenv, pillarenv } = settings;
   const minion = minionOf(site, site.pillars, new Dict(), optionsFor({ ...settings, topFile: undefined }));
-  return compilePillar(minion, { override, saltenv, pillarenv });
+  return compilePillar(minion, { override, saltenv, pillarenv, seesItself: site.masterless });
 }

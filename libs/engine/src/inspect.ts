@@ -40,6 +40,10 @@ export async function inspectTree(options: InspectOptions): Promise<Inspection> 
   const { pillar, problems } = await pillarAt(site, options);
   const minion = minionOf(site, site.states, pillar, optionsFor(options));
   if (hasErrors(problems)) return { problems, chunks: [], minion, pillarCompiled: false };
-  const compiled = await compileCall({ action: 'run', queue: false, sls: options.sls, saltenv: options.saltenv }, minion, true);
+  const compiled = await compileCall(
+    { action: 'run', queue: false, sls: options.sls, saltenv: options.saltenv },
+    minion,
+    true,
+  );
   return { ...compiled, problems: [...problems, ...compiled.problems], minion, pillarCompiled: true };
 }

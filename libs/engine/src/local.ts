@@ -25,21 +25,31 @@ export function localSite(config: Config, grains: Dict, reachHost: HostAccess, s
   return {
     grains,
     strict,
+    masterless: true,
     states: { config, reachHost, files: new FileRoots(config.fileRoots, config.opts) },
     pillars: { config, reachHost, files: new FileRoots(config.pillarRoots) },
   };
 }
 
 /** `saltern call`: compiles and runs in this process. */
-export async function callLocally(call: FunctionCall, config: Config, options: LocalOptions = {}): Promise<CallOutcome> {
+export async function callLocally(
+  call: FunctionCall,
+  config: Config,
+  options: LocalOptions = {},
+): Promise<CallOutcome> {
   let release: (() => void) | undefined;
   try {
-    if (runsStates(call.fun)) release = await lockHost(config, isTruthy(call.kwargs.get('queue') ?? config.opts.get('state_queue')));
+    if (runsStates(call.fun))
+      release = await lockHost(config, isTruthy(call.kwargs.get('queue') ?? config.opts.get('state_queue')));
   } catch (error) {
     return refusal(problemsOf(error));
   }
   try {
-    return await compileAndRun(call, withOptions(config, { __cli: 'salt-call', file_client: 'local', local: true }), options);
+    return await compileAndRun(
+      call,
+      withOptions(config, { __cli: 'salt-call', file_client: 'local', local: true }),
+      options,
+    );
   } finally {
     release?.();
   }

@@ -44,7 +44,14 @@ export interface MinionParts {
 let builtIn: ReadonlyMap<string, ExecutionFunction> | undefined;
 
 function builtInFunctions(): ReadonlyMap<string, ExecutionFunction> {
-  const sets = () => [dataFunctions, matchFunctions, hostFunctions, grainFunctions, localMineFunctions, saltutilFunctions];
+  const sets = () => [
+    dataFunctions,
+    matchFunctions,
+    hostFunctions,
+    grainFunctions,
+    localMineFunctions,
+    saltutilFunctions,
+  ];
   builtIn ??= new Map([...sets(), sysFunctions(builtInFunctions)].flatMap((set) => Object.entries(set)));
   return builtIn;
 }

@@ -39,7 +39,10 @@ export interface WorkerSite {
   readonly refreshPillar?: () => Promise<Dict>;
 }
 
-export function hostAt({ signal, watcher, wrapHost }: Omit<WorkerSite, 'config' | 'files'>, grains: Dict): WritableHost {
+export function hostAt(
+  { signal, watcher, wrapHost }: Omit<WorkerSite, 'config' | 'files'>,
+  grains: Dict,
+): WritableHost {
   const host = createHost({ grains, signal, watcher });
   return wrapHost?.(host) ?? host;
 }

@@ -50,7 +50,9 @@ const TREE_OPTIONS = [
 const PLANNER_ONLY = /^(gpg_|limits$|renderer_|ext_pillar|decrypt_pillar|file_ignore_|fileserver_)/;
 
 function sharedTreeOptions(planner: Config): Dict {
-  return new Dict(TREE_OPTIONS.flatMap((name) => (planner.opts.has(name) ? [[name, planner.opts.get(name) ?? null]] : [])));
+  return new Dict(
+    TREE_OPTIONS.flatMap((name) => (planner.opts.has(name) ? [[name, planner.opts.get(name) ?? null]] : [])),
+  );
 }
 
 function compileSite(site: PlannerSite): CompileSite {
@@ -97,7 +99,9 @@ export async function prepare(call: FunctionCall, site: PlannerSite): Promise<Pr
   try {
     const job = encodeJob(work);
     if (work.kind === 'function') return { kind: 'job', job, chunkCount: 0, warnings };
-    const hashed = createHash('sha256').update(encodeWire(work.pillar)).update(job.slice(job.indexOf('\n', job.indexOf('\n') + 1)));
+    const hashed = createHash('sha256')
+      .update(encodeWire(work.pillar))
+      .update(job.slice(job.indexOf('\n', job.indexOf('\n') + 1)));
     return { kind: 'job', job, chunkCount: work.plan.chunks.length, planHash: hashed.digest('hex'), warnings };
   } catch (error) {
     return { kind: 'done', outcome: refusal(problemsOf(error)), warnings };

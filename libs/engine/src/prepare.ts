@@ -31,9 +31,14 @@ async function prepareStates(call: StateCall, site: CompileSite): Promise<Prepar
   const { pillar, problems: pillarProblems } = await pillarAt(site, call);
   if (hasErrors(pillarProblems)) return done(refusal(pillarProblems, ExitCode.pillarFailed));
   const options = optionsFor(call);
-  const { plan, view, ...compiled } = await compileCall(call, minionOf(site, site.states, pillar, options), site.strict);
+  const { plan, view, ...compiled } = await compileCall(
+    call,
+    minionOf(site, site.states, pillar, options),
+    site.strict,
+  );
   const problems = [...pillarProblems, ...compiled.problems];
-  if (view !== undefined && !hasErrors(problems)) return done({ kind: 'value', value: view, exitCode: ExitCode.ok }, problems);
+  if (view !== undefined && !hasErrors(problems))
+    return done({ kind: 'value', value: view, exitCode: ExitCode.ok }, problems);
   if (!plan || hasErrors(problems)) return done(refusal(problems));
   if (plan.chunks.length === 0 && !call.sls) return done(noStatesFor(site.states.config.id), problems);
   return { kind: 'work', work: { kind: 'plan', plan, grains: site.grains, pillar, options }, warnings: problems };
@@ -75,7 +80,7 @@ async function prepareFunction(call: FunctionCall, site: CompileSite): Promise<P
   if (WITHOUT_PILLAR.test(call.fun)) return { kind: 'work', work: { ...work, pillar: new Dict() }, warnings: [] };
 
   if (!call.fun.startsWith('pillar.')) {
-    const { pillar, problems } = await pillarAt(site, {});
+    const { pillar, problems } = await pillarAt({ ...site, masterless: false }, {});
     return { kind: 'work', work: { ...work, pillar: hasErrors(problems) ? undefined : pillar }, warnings: [] };
   }
   const { pillar, problems } = await pillarAt(site, readArguments(PILLAR_SETTINGS, call.kwargs));

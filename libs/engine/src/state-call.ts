@@ -17,7 +17,7 @@ export interface StateCall {
   readonly saltenv?: string;
   readonly pillarenv?: string;
   readonly exclude?: Value;
-  readonly whitelist?: Value;
+  readonly whitelist?: readonly string[];
   /** Wait for another run on this host, rather than refuse. */
   readonly queue: boolean;
 }
@@ -88,6 +88,7 @@ export function readStateCall(call: FunctionCall): StateCall | undefined {
     test: call.fun === 'state.test' || common.test,
     sls: splitNames(given.get('mods')),
     ids: id === undefined ? splitNames(given.get('ids')) : [id],
+    whitelist: splitNames(given.get('whitelist')),
     topFile: text('topfn'),
     single: isSingle ? { fun: text('fun') ?? '', name: given.get('name') ?? null, args: keywords } : undefined,
   };

@@ -32,7 +32,9 @@ export function isStateJob(job: string): boolean {
 /** The job must come from the planner: its signature stands in for a check of its shape. */
 export function decodeJob(job: string): Work {
   if (!job.startsWith(`${FORMAT} `)) {
-    throw new HostError('This worker cannot read jobs in the format that the planner sent. Upgrade the older of the two.');
+    throw new HostError(
+      'This worker cannot read jobs in the format that the planner sent. Upgrade the older of the two.',
+    );
   }
   const first = job.indexOf('\n');
   const second = job.indexOf('\n', first + 1);

@@ -55,12 +55,16 @@ export class EventMetrics {
   }
 
   private restore({ version, totals, budgets }: Saved): void {
-    if (version !== VERSION) throw new HostError(`The saved metrics have format ${version}, which needs a newer Saltern`);
+    if (version !== VERSION)
+      throw new HostError(`The saved metrics have format ${version}, which needs a newer Saltern`);
     this.totals.restore(totals);
     for (const [name, budget] of this.budgets()) budget.restore(budgets[name]);
   }
 
   private budgets(): [string, SeriesBudget][] {
-    return Object.entries({ ...this.states.budgets, ...(this.saltExporter && { jobKinds: this.saltExporter.jobKinds }) });
+    return Object.entries({
+      ...this.states.budgets,
+      ...(this.saltExporter && { jobKinds: this.saltExporter.jobKinds }),
+    });
   }
 }

@@ -1,5 +1,12 @@
 import { GUARDS, type Guard } from '@saltern/diagnostics';
-import { HOST_ENDINGS, ROLLOUT_ENDINGS, TRIGGERS, type FleetEvent, type PlanCompiled, type RunFinished } from '@saltern/queue';
+import {
+  HOST_ENDINGS,
+  ROLLOUT_ENDINGS,
+  TRIGGERS,
+  type FleetEvent,
+  type PlanCompiled,
+  type RunFinished,
+} from '@saltern/queue';
 import type { Counter, Histogram } from 'prom-client';
 import type { MetricsSettings } from './settings.js';
 import type { Totals } from './totals.js';
@@ -19,12 +26,26 @@ export class RunMetrics {
 
   constructor(totals: Totals, { hostLabels }: MetricsSettings) {
     this.rollouts = totals.counter('saltern_rollouts_total', 'Rollouts that have ended.', ['outcome', 'trigger']);
-    this.runs = totals.counter('saltern_runs_total', "Each host's part in a rollout, by how it ended.", ['outcome', 'trigger']);
-    if (hostLabels) this.runsByHost = totals.counter('saltern_host_runs_total', 'The same, by host.', ['host', 'outcome']);
+    this.runs = totals.counter('saltern_runs_total', "Each host's part in a rollout, by how it ended.", [
+      'outcome',
+      'trigger',
+    ]);
+    if (hostLabels)
+      this.runsByHost = totals.counter('saltern_host_runs_total', 'The same, by host.', ['host', 'outcome']);
     this.compileErrors = totals.counter('saltern_compile_errors_total', 'Errors that refused a plan.', ['kind']);
-    this.guardTrips = totals.counter('saltern_recursion_guard_trips_total', 'Times that a guard stopped a runaway.', ['guard']);
-    this.runTime = totals.histogram('saltern_run_duration_seconds', 'Time that a host took to run its states.', SECONDS);
-    this.compileTime = totals.histogram('saltern_compile_duration_seconds', "Time to compile one host's plan.", SECONDS);
+    this.guardTrips = totals.counter('saltern_recursion_guard_trips_total', 'Times that a guard stopped a runaway.', [
+      'guard',
+    ]);
+    this.runTime = totals.histogram(
+      'saltern_run_duration_seconds',
+      'Time that a host took to run its states.',
+      SECONDS,
+    );
+    this.compileTime = totals.histogram(
+      'saltern_compile_duration_seconds',
+      "Time to compile one host's plan.",
+      SECONDS,
+    );
     this.queueTime = totals.histogram('saltern_queue_wait_seconds', 'Time that a run waited for its worker.', SECONDS);
 
     // So that increase() sees the first of each.

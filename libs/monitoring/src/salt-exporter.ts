@@ -21,7 +21,10 @@ export class SaltExporterMetrics {
     this.jobs = totals.counter('salt_new_job_total', 'Rollouts started.', job);
     this.expected = totals.counter('salt_expected_responses_total', 'Hosts targeted.', job);
     this.responses = totals.counter('salt_function_responses_total', 'Runs that ended.', [...job, 'success']);
-    this.scheduled = totals.counter('salt_scheduled_job_return_total', 'Scheduled runs that ended.', [...job, 'success']);
+    this.scheduled = totals.counter('salt_scheduled_job_return_total', 'Scheduled runs that ended.', [
+      ...job,
+      'success',
+    ]);
     this.duration = totals.gauge('salt_job_duration_seconds', "The sum of the last run's state times.", job);
     if (!hostLabels) return;
     this.byHost = {
@@ -42,7 +45,11 @@ export class SaltExporterMetrics {
     const job = this.jobOf(event);
     const success = String(event.succeeded);
     (event.trigger === 'schedule' ? this.scheduled : this.responses).inc({ ...job, success });
-    if (event.states.length > 0) this.duration.set(job, event.states.reduce((sum, { seconds }) => sum + seconds, 0));
+    if (event.states.length > 0)
+      this.duration.set(
+        job,
+        event.states.reduce((sum, { seconds }) => sum + seconds, 0),
+      );
     const minion = event.host;
     this.byHost?.responses.inc({ minion, success });
     this.byHost?.lastResponse.set({ minion }, Math.floor(event.at / 1000));

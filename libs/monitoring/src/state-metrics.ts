@@ -30,11 +30,19 @@ export class StateMetrics {
     private readonly settings: MetricsSettings,
   ) {
     const labels = ['sls', 'function'];
-    this.durations = totals.histogram('saltern_state_duration_seconds', 'Time that a state took, retries included.', SECONDS, [...labels, 'id']);
+    this.durations = totals.histogram(
+      'saltern_state_duration_seconds',
+      'Time that a state took, retries included.',
+      SECONDS,
+      [...labels, 'id'],
+    );
     this.results = totals.counter('saltern_state_results_total', 'States run, by result.', [...labels, 'result']);
     this.retries = totals.counter('saltern_state_retries_total', 'Attempts after the first.', labels);
     this.interrupted = totals.counter('saltern_states_interrupted_total', 'States whose worker died while they ran.');
-    this.folded = totals.counter('saltern_states_folded_total', 'State results timed as id="other", because of metrics_max_states.');
+    this.folded = totals.counter(
+      'saltern_states_folded_total',
+      'State results timed as id="other", because of metrics_max_states.',
+    );
     this.states = new SeriesBudget(settings.maxStates);
     this.functions = new SeriesBudget(Math.max(100, settings.maxStates / 2));
   }
@@ -42,7 +50,8 @@ export class StateMetrics {
   record(state: StateFact, at: number): void {
     const labels = this.functionLabels(state, at);
     const renamed = this.settings.renames.reduce((id, rename) => rename(id), state.id);
-    const hasRoom = labels.function !== OTHER && this.states.admit([labels.sls, labels.function, renamed], at) !== 'refused';
+    const hasRoom =
+      labels.function !== OTHER && this.states.admit([labels.sls, labels.function, renamed], at) !== 'refused';
     if (!hasRoom) this.folded.inc();
     this.durations.observe({ ...labels, id: hasRoom ? renamed : OTHER }, state.seconds);
     this.results.inc({ ...labels, result: resultOf(state) });

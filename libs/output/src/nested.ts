@@ -13,7 +13,9 @@ export function formatNested(value: Value, margin: number, paint: Paint): string
       lines.push(pad + paint('yellow', bullet + printableLine(str(text))));
     } else if (text !== '') {
       const parts = printable(text).replace(/\n$/, '').split('\n');
-      parts.forEach((part, n) => lines.push(pad + paint('green', (n === 0 ? bullet : ' '.repeat(bullet.length)) + part)));
+      parts.forEach((part, n) =>
+        lines.push(pad + paint('green', (n === 0 ? bullet : ' '.repeat(bullet.length)) + part)),
+      );
     }
   }
 

@@ -1,5 +1,12 @@
 import path from 'node:path';
-import { arg, hostFunction, type FunctionCall, type FunctionSet, type Minion, type WritableHost } from '@saltern/contracts';
+import {
+  arg,
+  hostFunction,
+  type FunctionCall,
+  type FunctionSet,
+  type Minion,
+  type WritableHost,
+} from '@saltern/contracts';
 import { makeFolders, readText, writeFile } from '@saltern/host/files';
 import { decodeValue, Dict, encodeWire, isTruthy, sequenceOf, str, type Value } from '@saltern/python';
 

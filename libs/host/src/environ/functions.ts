@@ -33,7 +33,8 @@ export const environFunctions: FunctionSet = {
   'environ.setval': hostFunction({
     summary: 'Sets an environment variable for the rest of the run.',
     parameters: { key, val: arg.any.required('Text, or False.'), false_unsets: environmentFlags.false_unsets },
-    call: (args, { host }) => editEnvironment(host, environmentEdits(new Dict([[args.key, args.val]]), args)).get(args.key) ?? null,
+    call: (args, { host }) =>
+      editEnvironment(host, environmentEdits(new Dict([[args.key, args.val]]), args)).get(args.key) ?? null,
   }),
   'environ.setenv': hostFunction({
     summary: 'Sets environment variables for the rest of the run.',

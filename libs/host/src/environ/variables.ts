@@ -13,7 +13,10 @@ export function readVariable(name: string): string | undefined {
   return Object.hasOwn(process.env, name) ? process.env[name] : undefined;
 }
 
-export function environmentEdits(wanted: Dict, flags: { false_unsets: boolean; clear_all?: boolean }): EnvironmentEdits {
+export function environmentEdits(
+  wanted: Dict,
+  flags: { false_unsets: boolean; clear_all?: boolean },
+): EnvironmentEdits {
   const cleared = flags.false_unsets ? null : '';
   const edits = new Map(flags.clear_all ? Object.keys(process.env).map((name) => [name, cleared]) : []);
   for (const [name, value] of wanted) {

@@ -54,7 +54,9 @@ function addressLister(family: Family): HostFunction {
       return [...all]
         .filter((address) => keepsLoopback || rangeOf(address) !== 'loopback')
         .filter((address) => args.cidr === undefined || isInNetwork(address, args.cidr))
-        .filter((address) => !args.type || (args.type === 'public') === /^(unicast|carrierGradeNat)$/.test(rangeOf(address)))
+        .filter(
+          (address) => !args.type || (args.type === 'public') === /^(unicast|carrierGradeNat)$/.test(rangeOf(address)),
+        )
         .sort(compareAddresses);
     },
   });
@@ -111,7 +113,9 @@ export const networkFunctions: FunctionSet = {
     parameters: { cidr },
     async call(args) {
       const { isInNetwork, rangeOf } = await network();
-      return (await addresses()).some(({ address }) => rangeOf(address) !== 'loopback' && isInNetwork(address, args.cidr));
+      return (await addresses()).some(
+        ({ address }) => rangeOf(address) !== 'loopback' && isInNetwork(address, args.cidr),
+      );
     },
   }),
   'network.ip_in_subnet': hostFunction({

@@ -25,7 +25,10 @@ const IFF_UP = 1;
 /** Node lists only the interfaces that are up and have an address, so the names come from the kernel's own list. */
 export function listInterfaces(): Interface[] {
   const labelled = Object.entries(networkInterfaces());
-  const names = Array.from((readSystemFile('/proc/net/dev') ?? '').matchAll(/^\s*([^\s:]+):/gm), ([, name = '']) => name);
+  const names = Array.from(
+    (readSystemFile('/proc/net/dev') ?? '').matchAll(/^\s*([^\s:]+):/gm),
+    ([, name = '']) => name,
+  );
   return names.map((name) => {
     const addresses = labelled
       .filter(([label]) => label.split(':')[0] === name)
@@ -46,7 +49,9 @@ export function compareAddresses(left: string, right: string): number {
 export function isInNetwork(address: string, network: string): boolean {
   if (!ipaddr.isValid(address) || !(ipaddr.isValidCIDR(network) || ipaddr.isValid(network))) return false;
   const ours = ipaddr.parse(address);
-  const [base, bits] = ipaddr.parseCIDR(network.includes('/') ? network : `${network}/${network.includes(':') ? 128 : 32}`);
+  const [base, bits] = ipaddr.parseCIDR(
+    network.includes('/') ? network : `${network}/${network.includes(':') ? 128 : 32}`,
+  );
   return ours.kind() === base.kind() && ours.match(base, bits);
 }
 

@@ -46,7 +46,9 @@ export function replaceGrain(
   force: boolean,
 ): GrainEdit {
   if (!force && old !== undefined && old !== null && (isCollection(old) || isCollection(value))) {
-    throw new HostError(`The grain ${path.join(':')} exists, and replacing a list or a mapping, or with one, needs force`);
+    throw new HostError(
+      `The grain ${path.join(':')} exists, and replacing a list or a mapping, or with one, needs force`,
+    );
   }
   return editGrain(grains, path, value, force);
 }

@@ -16,7 +16,11 @@ export function listedCall(key: string, listed: Value): FunctionCall {
 }
 
 /** The older syntax: the state's own arguments go to the function. Salt drops those that it does not take. */
-export function namedCall(fun: string, signature: FunctionSignature, given: Dict): FunctionCall & { dropped: string[] } {
+export function namedCall(
+  fun: string,
+  signature: FunctionSignature,
+  given: Dict,
+): FunctionCall & { dropped: string[] } {
   const kwargs = new Dict();
   const dropped: string[] = [];
   let args: readonly Value[] = [];
@@ -24,7 +28,8 @@ export function namedCall(fun: string, signature: FunctionSignature, given: Dict
     const written = str(key);
     const name = PREFIXED.find((each) => written === `m_${each}`) ?? written;
     if (Object.hasOwn(signature.parameters, name) || signature.unsupported?.includes(name)) kwargs.set(name, value);
-    else if (signature.rest && ['args', 'names'].includes(name)) args = readArgument(written, arg.list.default([], ''), value);
+    else if (signature.rest && ['args', 'names'].includes(name))
+      args = readArgument(written, arg.list.default([], ''), value);
     else if (name === 'kwargs') {
       for (const [each, item] of readArgument(written, arg.dict.default(new Dict(), ''), value)) kwargs.set(each, item);
     } else dropped.push(written);
