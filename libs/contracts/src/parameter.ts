@@ -76,6 +76,10 @@ export const arg = {
   text: new ParameterType('text', readText),
   /** Python's truthiness, as in Salt. */
   flag: new ParameterType('flag', isTruthy),
+  /** Salt's `is_true`, under which text is false unless it is `true` or a number above 0. */
+  truth: new ParameterType('flag', (value) =>
+    typeof value === 'string' ? value.toLowerCase() === 'true' || Number(value) > 0 : isTruthy(value),
+  ),
   number: new ParameterType('number', readNumber),
   integer: new ParameterType('whole number', readInteger),
   /** A single item stands for a list of one. */
