@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { HostError, ParameterType, type Minion, type WritableHost } from '@saltern/contracts';
+import { ArgumentError, HostError, ParameterType, type Minion, type WritableHost } from '@saltern/contracts';
 import { sequenceOf, str, type Dict, type PlainRecord } from '@saltern/python';
 import { quote } from 'shlex';
 import { fetchSource, makeHardLink, readText, resolveOwner, withTemporaryFile, type Content } from '../files/index.js';
@@ -26,8 +26,8 @@ export class MissingScript extends HostError {
 
 async function contentOf(host: WritableHost, minion: Minion, script: Script, template: boolean): Promise<Content> {
   const { source, env, variables } = script;
-  const fetched = await fetchSource({ host, minion, env }, { source, skipVerify: true }).catch((error: unknown) => {
-    throw error instanceof HostError ? new MissingScript(error.message) : error;
+  const fetched = await fetchSource({ host, minion, env }, { source, fresh: true }).catch((error: unknown) => {
+    throw error instanceof HostError || error instanceof ArgumentError ? new MissingScript(error.message) : error;
   });
   if (!template) return { file: fetched.path };
   const text = fetched.tree ?? { text: readText(fetched.path) ?? '', shownAs: fetched.url };

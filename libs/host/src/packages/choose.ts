@@ -1,5 +1,6 @@
 import { HostError, type Minion } from '@saltern/contracts';
-import { Dict, repr, str } from '@saltern/python';
+import { repr, str } from '@saltern/python';
+import { configuredProvider } from '../providers/index.js';
 import { apt } from './apt/manager.js';
 import { dnf } from './dnf/manager.js';
 import type { PackageManager } from './manager.js';
@@ -12,10 +13,9 @@ export function packageManagerOf(
   { grains, config }: Pick<Minion, 'grains' | 'config'>,
   provider?: string,
 ): PackageManager {
-  const providers = config.opts.get('providers');
-  const named = provider ?? (providers instanceof Dict ? providers.get('pkg') : undefined);
+  const named = provider ?? configuredProvider(config, 'pkg');
   const family = str(grains.get('os_family') ?? null);
-  const manager = named ? BY_PROVIDER.get(str(named)) : BY_FAMILY.get(family);
+  const manager = named ? BY_PROVIDER.get(named) : BY_FAMILY.get(family);
   if (manager) return manager;
   const asked = named ? `the provider ${repr(named)}` : `the ${family} family`;
   throw new HostError(`Saltern manages packages with apt (aptpkg) and dnf (yumpkg), and has nothing for ${asked}`);

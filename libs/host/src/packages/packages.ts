@@ -26,6 +26,9 @@ export interface Selection {
 
 /** The questions that states and functions ask about a host's packages, whichever manager it has. */
 export class Packages {
+  /** The path of each package file, by its address. */
+  private readonly fetched = new Map<string, string>();
+
   constructor(
     readonly manager: PackageManager,
     readonly host: Host,
@@ -109,8 +112,9 @@ export class Packages {
   }
 
   async fetch(name: string, source: string): Promise<Required<Target>> {
-    const request = { source, skipVerify: true, verifySsl: this.options.verify_ssl };
-    const { path } = await fetchSource({ host: this.host, ...this.tree }, request);
+    const request = { source, fresh: true, verifySsl: this.options.verify_ssl };
+    const path = this.fetched.get(source) ?? (await fetchSource({ host: this.host, ...this.tree }, request)).path;
+    this.fetched.set(source, path);
     const found = await this.manager.describeFile(this.host, path);
     if (found.name === this.manager.normalize(this.host, name)) return found;
     throw new HostError(`The source given for '${name}' holds the package '${found.name}'`);

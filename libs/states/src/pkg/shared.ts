@@ -7,16 +7,17 @@ import {
   type PackageOptions,
   type Transaction,
 } from '@saltern/host/packages';
+import { providerArgument } from '@saltern/host/providers';
 import { Dict, toDict } from '@saltern/python';
 
 export const packageParameters = {
   name: arg.text.required('The package, unless a list of them is given.'),
   pkgs: packageList.optional('Several packages, which are dealt with in one transaction.'),
-  provider: arg.text.optional("`aptpkg` or `yumpkg`, in place of the host's usual package manager."),
+  provider: providerArgument('pkg').optional("`aptpkg` or `yumpkg`, in place of the host's usual package manager."),
   ...packageOptions,
 };
 
-export const refreshParameter = arg.flag.optional(
+export const refreshParameter = arg.truth.optional(
   'Whether to refresh the package lists first. By default they are refreshed once a run, when first needed.',
 );
 

@@ -1,0 +1,121 @@
+import { HostError, type Host, type WritableHost } from '@saltern/contracts';
+import { readLink } from '../files/index.js';
+import { failureOf, queryChecked, runChecked, which } from '../process/index.js';
+import type { Enablement, ServiceBackend, ServiceStatus } from './backend.js';
+import { signatureIsRunning } from './signature.js';
+import { sysv } from './sysv.js';
+
+const UNIT_SUFFIX = /\.(service|socket|timer|target|path|mount|automount|swap|device|slice|scope)$/;
+const PROPERTIES = 'Id,LoadState,ActiveState,SubState,Result,NeedDaemonReload,SourcePath';
+const ACTIVITIES = new Map<string | undefined, ServiceStatus['activity']>([
+  ['active', 'running'],
+  ['reloading', 'running'],
+  ['refreshing', 'running'],
+  ['inactive', 'stopped'],
+  ['failed', 'stopped'],
+]);
+const FIXED = new Set(['static', 'indirect', 'generated', 'transient']);
+
+const unitOf = (name: string): string => (UNIT_SUFFIX.test(name) ? name : `${name}.service`);
+
+const systemctl = (name: string, ...args: string[]) => ({ argv: ['systemctl', ...args, '--', unitOf(name)] });
+
+/** Asks about the one unit. The lists leave out scripts that are stopped and disabled, and instances. */
+async function show(host: Host, name: string): Promise<Map<string, string>> {
+  const { stdout } = await queryChecked(host, systemctl(name, 'show', `--property=${PROPERTIES}`));
+  return new Map(Array.from(stdout.matchAll(/^(\w+)=(.*)$/gm), ([, key = '', value = '']) => [key, value]));
+}
+
+async function status(host: Host, name: string, signature?: string): Promise<ServiceStatus> {
+  const unit = await show(host, name);
+  const [load, active] = [unit.get('LoadState'), unit.get('ActiveState')];
+  const activity = ACTIVITIES.get(active) ?? 'changing';
+  const found = {
+    // A unit may still be running after its file has been removed.
+    known: load !== 'not-found' || activity !== 'stopped',
+    // For a script that was added after boot, NeedDaemonReload says no.
+    stale: load === 'not-found' || unit.get('NeedDaemonReload') === 'yes',
+    activity,
+    verdict: `systemd says it is ${load}, ${active} (${unit.get('SubState')}), result ${unit.get('Result')}`,
+  };
+  // systemd calls a script active for ever once it has started, even if its daemon has died.
+  if (!signature || activity !== 'running' || !unit.get('SourcePath')?.includes('/init.d/')) return found;
+  return signatureIsRunning(signature)
+    ? found
+    : { ...found, activity: 'changing', verdict: `no process matches '${signature}'` };
+}
+
+async function fileState(host: Host, name: string): Promise<string> {
+  return (await host.query(systemctl(name, 'is-enabled'))).stdout.trim();
+}
+
+function enablementOf(state: string): Enablement {
+  return state.startsWith('enabled') ? 'enabled' : FIXED.has(state) ? 'fixed' : 'disabled';
+}
+
+/** The unit behind an alias, such as ssh.service for sshd. systemctl refuses to enable the alias. */
+async function realName(host: Host, name: string): Promise<string> {
+  return (await show(host, name)).get('Id') ?? name;
+}
+
+async function setEnabled(host: WritableHost, name: string, enabled: boolean): Promise<void> {
+  await runChecked(host, systemctl(name, enabled ? 'enable' : 'disable'));
+}
+
+async function lastLogLines(host: Host, name: string): Promise<string> {
+  if (!which('journalctl')) return '';
+  const argv = ['journalctl', '--quiet', '--no-pager', '--output=cat', '--lines=10', `--unit=${unitOf(name)}`];
+  return (await host.query({ argv })).stdout;
+}
+
+export const systemd: ServiceBackend = {
+  status,
+
+  async enablement(host, name) {
+    const state = await fileState(host, name);
+    return enablementOf(state === 'alias' ? await fileState(host, await realName(host, name)) : state);
+  },
+
+  async names(host) {
+    const { stdout } = await queryChecked(host, {
+      argv: ['systemctl', 'list-unit-files', '--no-legend', '--no-pager'],
+    });
+    const units = (stdout.match(/^\S+/gm) ?? []).map((unit) => unit.replace(/\.service$/, ''));
+    return [...new Set([...units, ...(await sysv.names(host))])].sort();
+  },
+
+  async reloadDefinitions(host) {
+    await runChecked(host, { argv: ['systemctl', 'daemon-reload'] });
+  },
+
+  async act(host, name, action, noBlock) {
+    const command = systemctl(name, ...(noBlock ? ['--no-block'] : []), action.replace('full-', ''));
+    const result = await host.run(command);
+    if (result.exitCode === 0) return;
+    const lines = [failureOf(command, result), (await status(host, name)).verdict, await lastLogLines(host, name)];
+    throw new HostError(lines.join('\n').trim());
+  },
+
+  setEnabled: async (host, name, enabled) => setEnabled(host, await realName(host, name), enabled),
+};
+
+/** systemd is installed and not running, as while an image is built. Only the links that act at boot can be changed. */
+export const offlineSystemd: ServiceBackend = {
+  ...systemd,
+  async status(host, name) {
+    const known = !['', 'not-found'].includes(await fileState(host, name));
+    return { known, stale: false, activity: 'offline', verdict: 'systemd is not running, and there is no init script' };
+  },
+  enablement: async (host, name) => enablementOf((await fileState(host, name)).replace('alias', 'enabled')),
+  reloadDefinitions: () => Promise.resolve(),
+  act: (_, name, action) => Promise.reject(new HostError(`Cannot ${action} ${name}, because systemd is not running`)),
+  setEnabled,
+};
+
+export function isMasked(name: string, runtime: boolean): boolean {
+  return readLink(`${runtime ? '/run' : '/etc'}/systemd/system/${unitOf(name)}`) === '/dev/null';
+}
+
+export async function setMasked(host: WritableHost, name: string, masked: boolean, runtime: boolean): Promise<void> {
+  await runChecked(host, systemctl(name, ...(runtime ? ['--runtime'] : []), masked ? 'mask' : 'unmask'));
+}
