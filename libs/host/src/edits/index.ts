@@ -5,3 +5,6 @@ export * from './line.js';
 export * from './replace.js';
 export { containsMatch, regexFlags } from './search.js';
 export * from './text-file.js';
+export * from './aliases.js';
+export * from './hosts.js';
+export * from './ini.js';

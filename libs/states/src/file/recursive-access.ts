@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { arg, ArgumentError, ParameterType, wrongType, type WritableHost } from '@saltern/contracts';
 import { isFolder, setAccess, setAccessBeneath, statPath, walkFolder, type FolderEntry } from '@saltern/host/files';
 import { compareText, isTruthy } from '@saltern/python';
@@ -32,16 +32,16 @@ export interface Recursion {
 export interface Deviation {
   readonly path: string;
   readonly drift: Drift;
-  correct(host: WritableHost): void;
+  readonly correct: (host: WritableHost) => void;
 }
 
-/** What is below `root` with the wrong owner or mode. */
-export function findDeviations(root: string, recursion: Recursion): Deviation[] {
+/** What has the wrong owner or mode below `root`, or only below its subfolder `within`. */
+export function findDeviations(root: string, recursion: Recursion, within = '.'): Deviation[] {
   const { words, maxDepth = Infinity, followLinks } = recursion;
   const ownership = recursion.ownership.only(words.has('user'), words.has('group'));
   const found: (Deviation & { readonly isFolder: boolean })[] = [];
   const enters = ({ relative }: FolderEntry) => relative.split('/').length < maxDepth;
-  for (const { path, relative, status } of maxDepth > 0 ? walkFolder(root, enters) : []) {
+  for (const { path, relative, status } of maxDepth > 0 ? walkFolder(join(root, within), enters) : []) {
     const folder = status.isDirectory() || (status.isSymbolicLink() && isFolder(path));
     if (words.has(folder ? 'ignore_dirs' : 'ignore_files')) continue;
     const mode = words.has('mode') ? (folder ? recursion.folderMode : recursion.fileMode) : undefined;
@@ -51,7 +51,7 @@ export function findDeviations(root: string, recursion: Recursion): Deviation[] 
     const correct = (host: WritableHost) =>
       target
         ? setAccess(host, path, ownership.access(mode))
-        : setAccessBeneath(host, root, relative, ownership.access(mode));
+        : setAccessBeneath(host, root, join(within, relative), ownership.access(mode));
     found.push({ path, drift, correct, isFolder: folder });
   }
   // Salt's order, which decides the mode that it reports for the whole: folder by folder, and files first.

@@ -1,0 +1,50 @@
+import type { Config, WritableHost } from '@saltern/contracts';
+import { str } from '@saltern/python';
+import { ownUser, writeFile } from '../files/index.js';
+import { failureOf, which } from '../process/index.js';
+import { plainView, readEditable, terminated } from './text-file.js';
+
+function parse(entry: string): { name?: string; target: string; comment: string } {
+  const [, name, target = '', comment = ''] = /^([^\s:#][^:#\n]*):\s*(.*?)([ \t]+#[^\n]*)?\s*$/s.exec(entry) ?? [];
+  return { name: name?.trimEnd(), target: target.replace(/\s*\n\s*/g, ' '), comment };
+}
+
+/** /etc/aliases, or the file that the `aliases.file` setting names. */
+export class AliasesFile {
+  readonly path: string;
+  /** Each with the indented lines that continue it. */
+  private entries: string[];
+  private readonly restore;
+
+  constructor({ opts }: Config) {
+    this.path = str(opts.get('aliases.file') ?? '/etc/aliases');
+    const { plain, restore } = plainView(readEditable(this.path) ?? '');
+    this.entries = terminated(plain).match(/[^\n]*\n(?:[ \t]+[^\s#][^\n]*\n)*/g) ?? [];
+    this.restore = restore;
+  }
+
+  targets(): Map<string, string> {
+    return new Map(this.entries.map(parse).flatMap(({ name, target }) => (name ? [[name, target]] : [])));
+  }
+
+  set(name: string, target: string): void {
+    const first = this.entries.findIndex((entry) => parse(entry).name === name);
+    const { comment } = parse(this.entries[first] ?? '');
+    this.remove(name);
+    this.entries.splice(first < 0 ? this.entries.length : first, 0, `${name}: ${target}${comment}\n`);
+  }
+
+  remove(name: string): void {
+    this.entries = this.entries.filter((entry) => parse(entry).name !== name);
+  }
+
+  /** Also has the mail server rebuild its index. Returns what went wrong with that, if anything. */
+  async save(host: WritableHost): Promise<string | undefined> {
+    await writeFile(host, this.path, this.restore(this.entries.join('')));
+    const program = which('newaliases');
+    if (!program) return undefined;
+    const command = { argv: [program], user: ownUser(host) };
+    const result = await host.run(command);
+    return result.exitCode === 0 ? undefined : failureOf(command, result);
+  }
+}

@@ -1,0 +1,55 @@
+import {
+  arg,
+  ArgumentError,
+  pending,
+  satisfied,
+  stateFunction,
+  type StateContext,
+  type Verdict,
+} from '@saltern/contracts';
+import { AliasesFile } from '@saltern/host/edits';
+import { oneLine } from '../host/host.js';
+
+function saving(file: AliasesFile, name: string, context: StateContext): Verdict {
+  return pending({
+    comment: `The alias ${name} would change`,
+    changes: {},
+    async apply(host) {
+      const trouble = await file.save(host);
+      if (trouble) context.warn(trouble);
+      return { result: true, comment: `Changed the alias ${name}`, changes: { alias: name } };
+    },
+  });
+}
+
+export const present = stateFunction({
+  summary: 'Sets a mail alias, and runs `newaliases` if it is installed.',
+  parameters: {
+    name: oneLine.required('The alias.'),
+    target: arg.texts.required('Where its mail goes, or a list of recipients.'),
+  },
+  others: 'rejected',
+  check({ name, target }, context) {
+    const recipients = target
+      .join(', ')
+      .trim()
+      .replace(/\s*\n\s*/g, ' ');
+    if (!recipients) throw new ArgumentError("The argument 'target' is empty", 'target');
+    const file = new AliasesFile(context.minion.config);
+    if (file.targets().get(name) === recipients) return satisfied(`The alias ${name} is set`);
+    file.set(name, recipients);
+    return saving(file, name, context);
+  },
+});
+
+export const absent = stateFunction({
+  summary: 'Removes a mail alias, and runs `newaliases` if it is installed.',
+  parameters: { name: arg.text.required('The alias.') },
+  others: 'rejected',
+  check({ name }, context) {
+    const file = new AliasesFile(context.minion.config);
+    if (!file.targets().has(name)) return satisfied(`There is no alias ${name}`);
+    file.remove(name);
+    return saving(file, name, context);
+  },
+});

@@ -1,0 +1,191 @@
+import { dirname, relative, resolve } from 'node:path';
+import {
+  ArgumentError,
+  failed,
+  pending,
+  satisfied,
+  stateFunction,
+  type Outcome,
+  type StateContext,
+  type Verdict,
+  type WritableHost,
+} from '@saltern/contracts';
+import { guessFormat, listArchive, strippedBy, type ArchiveFormat } from '@saltern/host/archives';
+import {
+  cacheEntry,
+  findSource,
+  lstatPath,
+  makeFolders,
+  pathExists,
+  readText,
+  setAccessBeneath,
+  statPath,
+  writeFile,
+  type Source,
+} from '@saltern/host/files';
+import { isEmpty, Ownership } from '../file/ownership.js';
+import { SIGNATURE_ARGUMENTS, siteOf, withoutFinalSlash } from '../file/parameters.js';
+import { isWithin } from '../file/patterns.js';
+import { findDeviations } from '../file/recursive-access.js';
+import { extract, type Extraction } from './extraction.js';
+import { Layout } from './layout.js';
+import { parameters, type ExtractedArguments } from './parameters.js';
+
+export const extracted = stateFunction({
+  summary: 'Unpacks a tar or zip archive, unless every entry is already there.',
+  parameters,
+  unsupported: ['list_options', ...SIGNATURE_ARGUMENTS],
+  others: 'ignored',
+  async check(args, context) {
+    const target = withoutFinalSlash(args.name);
+    validate(args, target, context);
+    if (statPath(target)?.isDirectory() === false) return failed(`${target} is not a folder`);
+    if (args.if_missing && pathExists(args.if_missing)) return satisfied(`${args.if_missing} exists`);
+    const source = await findSource(siteOf(context), {
+      source: args.source,
+      hash: args.source_hash,
+      hashName: args.source_hash_name,
+      skipVerify: args.skip_verify,
+      useEtag: args.use_etag,
+      verifySsl: args.verify_ssl,
+    });
+    const unpacking = new Unpacking(args, context, target, source);
+    if (args.skip_files_list_verify && (await unpacking.hashHasChanged()) === false)
+      return satisfied(`${source.url} was unpacked before`);
+    if (!source.isRemote || (await source.isCached())) return unpacking.look();
+    return pending({
+      comment: `${source.url} would be downloaded, and unpacked unless its entries are all there`,
+      changes: {},
+      async apply(host): Promise<Outcome> {
+        const verdict = await unpacking.look();
+        return verdict.kind === 'pending'
+          ? verdict.apply(host)
+          : { result: verdict.kind === 'satisfied', comment: verdict.comment };
+      },
+    });
+  },
+});
+
+function validate(args: ExtractedArguments, target: string, context: StateContext): void {
+  if (args.clean && args.clean_parent)
+    throw new ArgumentError("Give either 'clean' or 'clean_parent', not both", 'clean_parent');
+  if (args.clean_parent && resolve(target) === '/')
+    throw new ArgumentError('Will not empty the root folder', 'clean_parent');
+  if (args.skip_verify && args.skip_files_list_verify) {
+    throw new ArgumentError("Give either 'skip_verify' or 'skip_files_list_verify', not both", 'skip_verify');
+  }
+  if (args.enforce_ownership_on && !isWithin(resolve(args.enforce_ownership_on), resolve(target))) {
+    throw new ArgumentError(`'enforce_ownership_on' must be inside ${target}`, 'enforce_ownership_on');
+  }
+  if (args.source_hash_update && !args.source_hash)
+    context.warn("'source_hash_update' has no effect without 'source_hash'");
+}
+
+class Unpacking {
+  constructor(
+    private readonly args: ExtractedArguments,
+    private readonly context: StateContext,
+    private readonly target: string,
+    private readonly source: Source,
+  ) {}
+
+  /** `undefined` if no hash is on record. */
+  async hashHasChanged(): Promise<boolean | undefined> {
+    const [recorded, hash] = [readText(this.recordPath()), await this.hash()];
+    return recorded && hash ? recorded !== hash : undefined;
+  }
+
+  async look(): Promise<Verdict> {
+    const { args, target, source, context } = this;
+    const path = await source.fetchVerified();
+    const archive = { path, format: this.format(), shownAs: source.url };
+    const layout = new Layout(
+      await listArchive(context.host, archive),
+      archive.format === 'tar' ? strippedBy(args.options) : 0,
+    );
+    if (layout.entries.length === 0) return failed(`${source.url} holds nothing`);
+    if (args.enforce_toplevel && !layout.hasOneTop()) {
+      return failed(
+        `${source.url} does not keep everything in one folder. Set enforce_toplevel: False to unpack it anyway`,
+      );
+    }
+    const { isComplete, inTheWay } = layout.compare(target);
+    if (inTheWay.length > 0 && !args.force && !args.clean && !args.clean_parent) {
+      return failed(
+        `In ${target}, these are not of the kind that the archive has. Set force: True to replace them: ${inTheWay.join(', ')}`,
+      );
+    }
+    const extraction = { target, archive, layout, inTheWay, args, ownership: await Ownership.of(context.host, args) };
+    const hashHasChanged = await this.hashHasChanged();
+    const unpacks = args.overwrite || !isComplete || inTheWay.length > 0 || hashHasChanged === true;
+    const records = hashHasChanged === undefined && (await this.hash()) !== undefined;
+    const givesAway = !unpacks && wronglyOwned(extraction).length > 0;
+    if (!unpacks && !givesAway && !records) {
+      this.release();
+      return satisfied(`Every entry of ${source.url} is in ${target}`);
+    }
+    return pending({
+      comment: unpacks
+        ? `${source.url} would be unpacked into ${target}`
+        : `Every entry is in ${target}${givesAway ? ', but some would change owner' : ''}`,
+      changes: givesAway ? { 'updated ownership': true } : {},
+      predictedResult: unpacks || givesAway ? undefined : true,
+      apply: (host) => this.carryOut(host, extraction, unpacks),
+    });
+  }
+
+  private async carryOut(host: WritableHost, extraction: Extraction, unpacks: boolean): Promise<Outcome> {
+    const changes = unpacks ? await extract(host, extraction) : {};
+    const corrections = wronglyOwned(extraction);
+    for (const correct of corrections) correct(host);
+    const hash = await this.hash();
+    if (hash) {
+      makeFolders(host, dirname(this.recordPath()), { mode: 0o700 });
+      await writeFile(host, this.recordPath(), hash);
+    }
+    this.release();
+    const comment = unpacks ? `Unpacked ${this.source.url} into ${this.target}` : `Every entry is in ${this.target}`;
+    return { result: true, comment, changes: { ...changes, 'updated ownership': corrections.length > 0 || undefined } };
+  }
+
+  private format(): ArchiveFormat {
+    const format = this.args.archive_format ?? guessFormat(this.source.address.replace(/\?.*/s, ''));
+    if (!format)
+      throw new ArgumentError(
+        `The name ${this.source.url} does not tell its format. Set archive_format to tar or zip`,
+        'source',
+      );
+    if (format === 'tar' && this.args.password)
+      throw new ArgumentError('Only a zip archive can have a password', 'password');
+    return format;
+  }
+
+  /** The hash to remember, if the state asks for that. */
+  private async hash(): Promise<string | undefined> {
+    if (!this.args.source_hash_update || !this.args.source_hash) return undefined;
+    return this.source.tree ? this.source.tree.sha256() : (await this.source.digest())?.hex;
+  }
+
+  private recordPath(): string {
+    return cacheEntry(this.context.minion.config, 'unpacked', `${this.target}\n${this.source.url}`);
+  }
+
+  private release(): void {
+    if (!this.args.keep_source || !this.args.keep) this.source.discard();
+  }
+}
+
+function wronglyOwned({ target, layout, ownership, args }: Extraction): ((host: WritableHost) => void)[] {
+  if (ownership.user === undefined && ownership.group === undefined) return [];
+  const coversTarget = layout.entries.some(({ name }) => /^\.\//.test(name)) && strippedBy(args.options) === 0;
+  const asked = args.enforce_ownership_on ?? (coversTarget ? target : undefined);
+  const places = asked ? [relative(target, asked) || '.'] : layout.topLevel().map(withoutFinalSlash);
+  return places.flatMap((place) => {
+    const status = lstatPath(`${target}/${place}`);
+    const own = (host: WritableHost) => setAccessBeneath(host, target, place, ownership.access());
+    const below = status?.isDirectory()
+      ? findDeviations(target, { words: new Set(['user', 'group']), ownership }, place)
+      : [];
+    return [...(status && !isEmpty(ownership.drift(status)) ? [own] : []), ...below.map(({ correct }) => correct)];
+  });
+}

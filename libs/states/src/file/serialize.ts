@@ -1,0 +1,126 @@
+import {
+  arg,
+  ArgumentError,
+  ParameterType,
+  pending,
+  satisfied,
+  stateFunction,
+  wrongType,
+  type ArgumentsOf,
+  type Minion,
+  type Verdict,
+} from '@saltern/contracts';
+import { deeper } from '@saltern/diagnostics';
+import { bytesOf, modeArgument, statPath } from '@saltern/host/files';
+import { Dict, equals, isTruthy, str, toDict, type Value } from '@saltern/python';
+import { decodeSource, mergeData, traverse } from '@saltern/render';
+import { convergeFile } from './converge.js';
+import { Ownership } from './ownership.js';
+import { absolutePath, optionalText, writingParameters } from './parameters.js';
+import { textPayload } from './payload.js';
+import { SERIALIZERS, type Serializer } from './serializers.js';
+
+const formats = arg.choice('yaml', 'json', 'configparser');
+const format = new ParameterType('yaml, json, configparser', (value) => formats.read(str(value).toLowerCase()));
+
+const optionList = new ParameterType('list of mappings', (value) => {
+  const items = arg.list.read(value);
+  if (!items.every((item) => item instanceof Dict)) throw wrongType('a list of `option: value` items', value);
+  return new Dict(items.flatMap((item) => [...item]));
+});
+
+const parameters = {
+  name: absolutePath.required('The file.'),
+  dataset: arg.any.optional('The data to write.'),
+  dataset_pillar: optionalText.optional('The pillar key that holds the data.'),
+  serializer: format.optional('The format. `yaml` by default.'),
+  formatter: format.optional('An older name for `serializer`.'),
+  serializer_opts: optionList.optional("Options of Python's serializer, such as `indent` or `sort_keys`."),
+  merge_if_exists: arg.flag.default(false, 'Merge the data into what the file holds. Not for `configparser`.'),
+  mode: modeArgument.optional("The file's mode."),
+  ...writingParameters,
+};
+
+type Arguments = ArgumentsOf<typeof parameters>;
+
+export const serialize = stateFunction({
+  summary: 'Keeps a file holding data as YAML, JSON or INI.',
+  parameters,
+  unsupported: ['deserializer_opts'],
+  others: 'ignored',
+  async check(args, context) {
+    const { name: path, mode } = args;
+    const status = statPath(path);
+    if (!args.create && !status?.isFile()) return satisfied(`${path} does not exist, and create is False`);
+    if (args.serializer && args.formatter)
+      throw new ArgumentError("Give either 'serializer' or 'formatter', not both", 'formatter');
+    const serializer = SERIALIZERS[args.serializer ?? args.formatter ?? 'yaml'];
+    const dataset = datasetOf(args, context.minion);
+    const existing = args.merge_if_exists && status?.isFile() ? readExisting(path, serializer) : undefined;
+    const data = existing ? merged(existing, dataset) : dataset;
+    // A file that has the data already keeps its comments and layout.
+    const text =
+      existing && equals(existing, data)
+        ? undefined
+        : serializer.write(data, args.serializer_opts ?? new Dict(), args.encoding !== undefined);
+    const payload = text === undefined ? undefined : textPayload(text, args);
+    const verdict = await convergeFile(
+      context,
+      { path, mode, payload, ownership: await Ownership.of(context.host, args), options: args },
+      status,
+    );
+    return existing && payload && data instanceof Dict && args.show_changes
+      ? withDiff(verdict, differences(existing, data))
+      : verdict;
+  },
+});
+
+function datasetOf({ dataset, dataset_pillar }: Arguments, { pillar }: Minion): Value {
+  if (isTruthy(dataset) && dataset_pillar)
+    throw new ArgumentError("Give either 'dataset' or 'dataset_pillar', not both", 'dataset_pillar');
+  const data = dataset_pillar ? traverse(pillar, dataset_pillar) : dataset;
+  if (data !== undefined && data !== null) return data;
+  throw dataset_pillar
+    ? new ArgumentError(`The pillar key '${dataset_pillar}' does not exist`, 'dataset_pillar')
+    : new ArgumentError("Give 'dataset' or 'dataset_pillar'");
+}
+
+function readExisting(path: string, { read }: Serializer): Dict | undefined {
+  if (!read) throw new ArgumentError('Saltern can merge only YAML and JSON', 'merge_if_exists');
+  const file = decodeSource(bytesOf({ file: path }), path, true);
+  const data = file.text.trim() === '' ? null : read(file);
+  if (data === null || data instanceof Dict) return data ?? undefined;
+  throw new ArgumentError(`Cannot merge into ${path}, which does not hold a mapping`, 'merge_if_exists');
+}
+
+function merged(existing: Dict, dataset: Value): Dict {
+  if (!(dataset instanceof Dict)) throw new ArgumentError('Only a mapping can be merged into a file', 'dataset');
+  return mergeData(existing, dataset, 'recurse');
+}
+
+/** Salt's account of a merge, which it reports in place of a diff of the text. */
+function differences(before: Dict, after: Dict, depth = 0): Dict {
+  const found = new Dict();
+  for (const [key, value] of after) {
+    const old = before.get(key);
+    if (old !== undefined && equals(old, value)) continue;
+    const isNested = old instanceof Dict && value instanceof Dict;
+    found.set(
+      key,
+      isNested
+        ? differences(old, value, deeper(depth))
+        : toDict({ new: value, old: old === undefined ? '<_null_>' : old }),
+    );
+  }
+  return found;
+}
+
+function withDiff(verdict: Verdict, diff: Dict): Verdict {
+  if (verdict.kind !== 'pending') return verdict;
+  const changes = new Dict(toDict(verdict.changes)).set('diff', diff);
+  return pending({
+    comment: verdict.comment,
+    changes,
+    apply: async (host) => ({ ...(await verdict.apply(host)), changes }),
+  });
+}
