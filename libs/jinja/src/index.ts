@@ -6,3 +6,4 @@ export { withSite } from './builtins/define.js';
 export { globalFunction } from './builtins/globals.js';
 export { htmlSafeJson } from './builtins/html.js';
 export { prettyPrint } from './builtins/pprint.js';
+export { wrapText } from './builtins/wrap.js';

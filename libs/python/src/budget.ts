@@ -50,12 +50,12 @@ export function spend(units = 1): void {
   Budget.active?.check();
 }
 
-/** Call before building text of this length. */
-export function allowText(length: number): void {
+/** Call before building text of this length. Text that only grows by `added` characters is charged for those. */
+export function allowText(length: number, added = length): void {
   if (length > limits.rendered_bytes) {
     throw new GuardTrip('render_budget', `The text would be too long (${nameLimit('rendered_bytes')})`);
   }
-  if (length > 0) spend(length >> 4);
+  if (added > 0) spend(added >> 4);
 }
 
 /** Call before building a list of this length. A list that only grows by `added` items is charged for those. */

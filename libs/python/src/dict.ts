@@ -3,6 +3,8 @@ import type { Value } from './value.js';
 
 /** Python's dict: insertion order, and keys of any hashable type. No key is special, `__proto__` included. */
 export class Dict implements Iterable<[Value, Value]> {
+  /** Set where Salt would hold an `OrderedDict`, whose keys its YAML output leaves unsorted. */
+  ordered = false;
   private readonly entries = new Map<Value, Value>();
   /** The stored form of each key that is not text. Most dicts never need it. */
   private storedKeys: Map<string, Value> | undefined;
@@ -38,6 +40,13 @@ export class Dict implements Iterable<[Value, Value]> {
     const stored = this.stored(key);
     if (typeof stored !== 'string') this.storedKeys?.delete(hashOf(stored));
     return this.entries.delete(stored);
+  }
+
+  /** An empty dict of the same kind. */
+  emptyCopy(): Dict {
+    const copy = new Dict();
+    copy.ordered = this.ordered;
+    return copy;
   }
 
   clear(): void {

@@ -26,3 +26,6 @@ export * from './subscript.js';
 export * from './text.js';
 export * from './value.js';
 export * from './wire.js';
+export * from './ip-address.js';
+export * from './random.js';
+export * from './strftime.js';

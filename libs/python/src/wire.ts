@@ -5,7 +5,8 @@ import { PySet } from './set.js';
 import { Float, int, PyError, PyObject, Tuple, type Value } from './value.js';
 
 // The wire form is JSON in which every object has one key, a type tag:
-//   d: dict, as [key, value, key, value...]   t: tuple   s: set   f: float   i: big int   b: bytes   r: record
+//   d: dict, as [key, value, key, value...]   o: ordered dict
+//   t: tuple   s: set   f: float   i: big int   b: bytes   r: record
 // A record is a TypeScript object, such as a plan or a result. Python values can sit in records, but not the reverse.
 
 /** Levels that records may add around data which is itself nested to the limit. */
@@ -41,7 +42,7 @@ function pack(item: unknown, depth: number): unknown {
   if (item instanceof Dict) {
     const flat: unknown[] = [];
     for (const [key, value] of item) flat.push(pack(key, inner), pack(value, inner));
-    return { d: flat };
+    return item.ordered ? { o: flat } : { d: flat };
   }
   if (item instanceof Float) return { f: Object.is(item.value, -0) ? '-0' : String(item.value) };
   if (item instanceof Tuple) return { t: all(item.items) };
@@ -75,8 +76,9 @@ function unpackScalar(tag: string | undefined, body: string): Value {
 function unpackContainer(tag: string | undefined, items: Value[]): Value {
   if (tag === 't') return new Tuple(items);
   if (tag === 's') return new PySet(items);
-  if (tag !== 'd' || items.length % 2 !== 0) throw malformed();
+  if ((tag !== 'd' && tag !== 'o') || items.length % 2 !== 0) throw malformed();
   const dict = new Dict();
+  dict.ordered = tag === 'o';
   for (let index = 0; index < items.length; index += 2) dict.set(items[index] ?? null, items[index + 1] ?? null);
   return dict;
 }

@@ -39,7 +39,7 @@ export const dictFromKeys = withParameters<unknown>(
 
 export const dictMethods: Readonly<Record<string, Method<Dict>>> = {
   clear: mutator('', (dict) => dict.clear()),
-  copy: method('', (dict) => updateDict(new Dict(), [], dict)),
+  copy: method('', (dict) => updateDict(dict.emptyCopy(), [], dict)),
   fromkeys: dictFromKeys,
   get: method('key default?', (dict, key, fallback = null) => {
     const value = dict.get(key);

@@ -1,0 +1,72 @@
+import type { Filter, Filters, Test } from '@saltern/jinja';
+import {
+  allowText,
+  compileRegex,
+  escapeRegex,
+  expectText,
+  fnmatch,
+  isTruthy,
+  PyError,
+  RegexFlag,
+  toList,
+  Tuple,
+  withParameters,
+  type PyRegex,
+  type Value,
+} from '@saltern/python';
+
+function regexOf(pattern: Value, ignoreCase: Value = false, multiline: Value = false): PyRegex {
+  const flags = (isTruthy(ignoreCase) ? RegexFlag.IGNORECASE : 0) | (isTruthy(multiline) ? RegexFlag.MULTILINE : 0);
+  return compileRegex(expectText(pattern), flags);
+}
+
+/** Gives the groups of a match, or the whole of it when the pattern has none. */
+function groupsFilter(find: 'search' | 'match'): Filter {
+  return withParameters('rgx ignorecase? multiline?', (text, pattern, ignoreCase, multiline) => {
+    const regex = regexOf(pattern, ignoreCase, multiline);
+    const match = regex[find](expectText(text));
+    return match && new Tuple(regex.groupCount > 0 ? match.groups() : [match.text]);
+  });
+}
+
+function replace(text: Value, pattern: Value, replacement: Value, ignoreCase?: Value, multiline?: Value): string {
+  const template = expectText(replacement);
+  let written = 0;
+  return regexOf(pattern, ignoreCase, multiline).sub((match) => {
+    const part = template.includes('\\') ? match.expand(template) : template;
+    allowText((written += part.length), part.length + 16);
+    return part;
+  }, expectText(text));
+}
+
+/** An entry of an allow or deny list is a glob, or else a pattern for the whole text. */
+function matchesEntry(text: string, entry: string): boolean {
+  if (fnmatch(text, entry)) return true;
+  try {
+    return compileRegex(`\\A${entry}\\Z`).match(text) !== null;
+  } catch (error) {
+    if (error instanceof PyError) return false;
+    throw error;
+  }
+}
+
+function isAllowed(value: Value, allowed: Value = null, denied: Value = null): boolean {
+  const listed = (list: Value) =>
+    (typeof list === 'string' ? [list] : toList(list)).some((entry) =>
+      matchesEntry(expectText(value), expectText(entry)),
+    );
+  return !(isTruthy(denied) && listed(denied)) && (!isTruthy(allowed) || listed(allowed));
+}
+
+export const matchTest: Test = withParameters(
+  'rgx ignorecase? multiline?',
+  (text, pattern, ignoreCase, multiline) => regexOf(pattern, ignoreCase, multiline).match(expectText(text)) !== null,
+);
+
+export const patternFilters: Filters = {
+  regex_escape: withParameters('', (text) => escapeRegex(expectText(text))),
+  regex_search: groupsFilter('search'),
+  regex_match: groupsFilter('match'),
+  regex_replace: withParameters('rgx val ignorecase? multiline?', replace),
+  check_whitelist_blacklist: withParameters('whitelist? blacklist?', isAllowed),
+};
