@@ -3,8 +3,8 @@ import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HostError, type Config } from '@saltern/contracts';
-import { messageOf, systemCodeOf } from '@saltern/diagnostics';
-import { SocketFolder } from './socket-folder.js';
+import { messageOf } from '@saltern/diagnostics';
+import { isListening, SocketFolder } from './socket-folder.js';
 
 // A lock is a folder of unix sockets, one for each process that wants it. The kernel closes a dead process's socket, so
 // the lock cannot go stale, and a reused pid cannot keep it alive. A contender listens first and looks for rivals
@@ -85,15 +85,4 @@ async function findRival(sockets: SocketFolder, own: string): Promise<string | u
     fs.rmSync(path.join(sockets.folder, name), { force: true });
   }
   return undefined;
-}
-
-function isListening(address: string): Promise<boolean> {
-  return new Promise((resolve) => {
-    const probe = net.connect(address, () => {
-      probe.destroy();
-      resolve(true);
-    });
-    // A frozen holder's backlog fills up, which gives EAGAIN: only these two prove that nobody is there.
-    probe.on('error', (error) => resolve(!['ECONNREFUSED', 'ENOENT'].includes(systemCodeOf(error) ?? '')));
-  });
 }

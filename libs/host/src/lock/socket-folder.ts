@@ -1,5 +1,7 @@
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
+import { systemCodeOf } from '@saltern/diagnostics';
 
 /** The kernel's limit is 107 bytes on Linux and 103 on the BSDs. */
 const LONGEST_SOCKET_PATH = 103;
@@ -22,4 +24,15 @@ export class SocketFolder {
     if (this.descriptor !== undefined) fs.closeSync(this.descriptor);
     this.descriptor = undefined;
   }
+}
+
+export function isListening(address: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const probe = net.connect(address, () => {
+      probe.destroy();
+      resolve(true);
+    });
+    // A frozen holder's backlog fills up, which gives EAGAIN: only these two prove that nobody is there.
+    probe.on('error', (error) => resolve(!['ECONNREFUSED', 'ENOENT'].includes(systemCodeOf(error) ?? '')));
+  });
 }

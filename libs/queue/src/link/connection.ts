@@ -9,11 +9,8 @@ import { isLoopback, withoutLogin, type RedisSettings } from './settings.js';
 
 const FIRST_CONNECTION_MS = 30_000;
 
-/** Redis knows no such user and password. */
-export class RedisLoginError extends HostError {}
-
-/** Redis cannot be reached for now. */
-export class RedisAbsentError extends HostError {}
+/** This Redis must not be used as it is set up, so trying again is no use. */
+export class UnusableRedisError extends HostError {}
 
 export const isLoginRefusal = (error: unknown): boolean => /^(WRONGPASS|NOAUTH)/.test(messageOf(error));
 
@@ -52,7 +49,7 @@ function addressOf({ url, tls, allowPlaintext }: RedisSettings): RedisOptions {
   if (url.startsWith('unix://')) return { path: socketAddress(url.slice('unix://'.length)) };
   const { protocol, hostname, port, username, password, pathname } = new URL(url);
   if (protocol === 'redis:' && !isLoopback(hostname) && !allowPlaintext) {
-    throw new HostError(
+    throw new UnusableRedisError(
       `${withoutLogin(url)} would send Redis passwords over the network in clear. ` +
         'Use rediss://, or set allow_plaintext: True.',
     );
@@ -102,12 +99,10 @@ function firstConnection(redis: Redis, shownAs: string, patienceMs: number): Pro
     };
     const onError = (error: Error): void => {
       cause = error.message;
-      if (isLoginRefusal(error)) settle(new RedisLoginError(`Redis at ${shownAs} refused the login: ${cause}`));
+      if (isLoginRefusal(error)) settle(new HostError(`Redis at ${shownAs} refused the login: ${cause}`));
     };
     const giveUp = (): void =>
-      settle(
-        new RedisAbsentError(`Cannot reach Redis at ${shownAs}: ${cause}. Is it running, and is redis_url right?`),
-      );
+      settle(new HostError(`Cannot reach Redis at ${shownAs}: ${cause}. Is it running, and is redis_url right?`));
     const timer = setTimeout(giveUp, patienceMs);
     redis.on('error', onError).on('ready', settle);
   });
@@ -116,7 +111,7 @@ function firstConnection(redis: Redis, shownAs: string, patienceMs: number): Pro
 async function refuseEviction(redis: Redis, shownAs: string): Promise<void> {
   const policy = /^maxmemory_policy:(\S+)/m.exec(await redis.info('memory'))?.[1];
   if (policy === undefined || policy === 'noeviction') return;
-  throw new HostError(
+  throw new UnusableRedisError(
     `Redis at ${shownAs} evicts keys (maxmemory-policy is ${policy}), which would lose jobs without a trace. ` +
       'Set maxmemory-policy to noeviction.',
   );

@@ -16,6 +16,8 @@ export const HOST_ID_RULE =
 export interface PlannerIntroduction {
   readonly protocol: number;
   readonly signingKey: string;
+  /** For people to read. A worker works it out for itself. */
+  readonly fingerprint: string;
 }
 
 /** The body of `POST /v1/enrolment`. */
@@ -46,8 +48,6 @@ export interface Grant {
   readonly linkKey: string;
   /** The `Authorization` header for the planner's host routes. */
   readonly authorization: string;
-  /** In the wire format. */
-  readonly pinnedGrains: string;
   readonly timings: Timings;
 }
 

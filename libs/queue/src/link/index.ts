@@ -1,12 +1,18 @@
 export * from './connection.js';
 export * from './enrolment.js';
+export type { CallRequest } from './host/control-listener.js';
+export * from './host/host-link.js';
+export type { JournalWriter } from './host/journal-writer.js';
+export type { RunTaker } from './host/run-queue.js';
 export * from './key-pair.js';
+export * from './key-views.js';
 export * from './log.js';
 export * from './planner/control.js';
 export * from './planner/fleet-link.js';
 export * from './planner/host-registry.js';
 export * from './planner/join-tokens.js';
 export * from './planner/key-store.js';
+export * from './planner/pinned-grains.js';
 export * from './planner/planner-keys.js';
 export { countHosts } from './planner/presence.js';
 export type { RunEnd } from './planner/run-follower.js';

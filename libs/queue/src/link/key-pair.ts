@@ -1,4 +1,11 @@
-import { createHash, createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
+import {
+  createHash,
+  createPrivateKey,
+  createPublicKey,
+  diffieHellman,
+  generateKeyPairSync,
+  type KeyObject,
+} from 'node:crypto';
 
 /** Ed25519 signs, and X25519 receives sealed messages. */
 export type Curve = 'Ed25519' | 'X25519';
@@ -25,6 +32,16 @@ export function privateKeyOf(crv: Curve, { x, d }: KeyPair): KeyObject {
 
 export function publicKeyOf(crv: Curve, x: string): KeyObject {
   return createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv, x } });
+}
+
+/** A few X25519 keys agree on a secret that anybody can work out, and are refused by OpenSSL. */
+export function canSealTo(x: string): boolean {
+  try {
+    diffieHellman({ privateKey: generateKeyPairSync('x25519').privateKey, publicKey: publicKeyOf('X25519', x) });
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** SHA-256 in pairs of hex digits, as `salt-key` prints it. */

@@ -1,4 +1,4 @@
-import { destination, pino } from 'pino';
+import { destination, pino, type Logger } from 'pino';
 
 /** Messages never quote pillar, results or anything else that is sealed. */
 export interface Log {
@@ -9,7 +9,7 @@ export interface Log {
 }
 
 /** One JSON record a line on stderr, so that no text can start a line of its own or reach a terminal as an escape. */
-export function createLog(name: string, level = 'info'): Log {
+export function createLog(name: string, level = 'info'): Logger {
   const options = {
     level,
     base: { name },

@@ -85,8 +85,6 @@ export interface RunProgress {
   readonly finished: number;
   readonly changed: number;
   readonly failed: number;
-  /** The runner's key for the chunk that is changing the host. */
-  readonly current?: string;
 }
 
 export interface FinishedRun {

@@ -48,7 +48,7 @@ export class FleetLink {
     this.redis = redis;
     this.keys = keys;
     this.timings = timings;
-    this.hostKeys = new KeyStore(rootDir, log);
+    this.hostKeys = new KeyStore(rootDir, (message) => log.error(message));
     this.joinTokens = new JoinTokens(rootDir, keys.fingerprint);
     this.hosts = new HostRegistry(redis, keys, this.hostKeys, news, timings);
     this.runs = new Runs(redis, keys, this.hosts, news, timings);
@@ -86,7 +86,6 @@ export class FleetLink {
       login: this.users.loginOf(key),
       linkKey: this.keys.hostSecret(key.name, 'link').toString('base64'),
       authorization: this.hosts.authorizationOf(key),
-      pinnedGrains: key.pinnedGrains,
       timings: this.timings,
     };
   }

@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import { HostError } from '@saltern/contracts';
-import { decodeValue, Dict } from '@saltern/python';
+import { Dict } from '@saltern/python';
 import type { Redis } from 'ioredis';
 import { contexts, keysOf, REPORT_BYTES, type Channel } from '../protocol.js';
 import { Script } from '../script.js';
@@ -9,6 +9,7 @@ import type { Timings } from '../settings.js';
 import { Vault } from '../vault.js';
 import type { HostKey, KeyStore } from './key-store.js';
 import type { News } from './news.js';
+import { pinnedGrainsOf } from './pinned-grains.js';
 import type { PlannerKeys } from './planner-keys.js';
 import { isPresent, PRESENCE_LUA, readPresence, type Presence, type RawPresence } from './presence.js';
 import { BOUNDED_FIELD_LUA, profileShape, readReport, type Fetched } from './reports.js';
@@ -59,7 +60,7 @@ export class HostRegistry {
 
   /** Sorted by ID. */
   async list(): Promise<RegisteredHost[]> {
-    const accepted = this.store.list().filter(({ state }) => state === 'accepted');
+    const accepted = this.store.accepted();
     const statuses: RegisteredHost[] = [];
     for (let start = 0; start < accepted.length; start += BATCH) {
       statuses.push(...(await this.survey(accepted.slice(start, start + BATCH))));
@@ -179,9 +180,4 @@ export class HostRegistry {
       .update(sealed as Buffer);
     return { profile: { id, grains, opts: read.report.opts.set('id', id) }, profileHash: profileHash.digest('hex') };
   }
-}
-
-export function pinnedGrainsOf({ pinnedGrains }: { readonly pinnedGrains: string }): Dict {
-  const grains = decodeValue(pinnedGrains);
-  return grains instanceof Dict ? grains : new Dict();
 }

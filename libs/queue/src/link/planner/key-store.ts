@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '@saltern/diagnostics';
 import { isHostId } from '../enrolment.js';
-import type { Log } from '../log.js';
 import { listPrivateFiles, readOrCreatePrivateFile, readPrivateFile, writePrivateFile } from '../private-file.js';
 import { dataFolder } from '../settings.js';
 
@@ -16,8 +15,6 @@ export interface HostKey {
   /** In the wire format. */
   readonly pinnedGrains: string;
   readonly askedAt: number;
-  /** The fingerprint of the last other key that asked for this ID. */
-  readonly denied?: string;
 }
 
 /**
@@ -30,7 +27,7 @@ export class KeyStore {
 
   constructor(
     rootDir: string,
-    private readonly log: Log,
+    private readonly onDamage: (message: string) => void,
   ) {
     this.folder = dataFolder(rootDir, 'pki/hosts');
   }
@@ -53,6 +50,10 @@ export class KeyStore {
     return ids.flatMap((id) => this.get(id) ?? []);
   }
 
+  accepted(): HostKey[] {
+    return this.list().filter(({ state }) => state === 'accepted');
+  }
+
   /** Gives the key that holds the ID afterwards, which is another if that came first. */
   claim(key: HostKey): HostKey {
     return readOrCreatePrivateFile(this.fileOf(key.id), () => key);
@@ -63,16 +64,31 @@ export class KeyStore {
     this.known.delete(key.id);
   }
 
-  delete({ id }: HostKey): void {
-    fs.rmSync(this.fileOf(id), { force: true });
-    this.known.delete(id);
+  delete(key: HostKey): void {
+    for (const file of [this.fileOf(key.id), this.denialFileOf(key)]) fs.rmSync(file, { force: true });
+    this.known.delete(key.id);
+  }
+
+  /** In a file of its own, so that a stranger's request can never rewrite a key that an operator is changing. */
+  noteDenied(held: HostKey, fingerprint: string): void {
+    writePrivateFile(this.denialFileOf(held), { fingerprint });
+  }
+
+  /** The fingerprint of the last other key that asked for this one's ID. */
+  deniedFor(held: HostKey): string | undefined {
+    const file = this.denialFileOf(held);
+    return fs.existsSync(file) ? readPrivateFile<{ fingerprint: string }>(file)?.fingerprint : undefined;
+  }
+
+  private denialFileOf({ name }: HostKey): string {
+    return path.join(this.folder, 'denied', `${name}.json`);
   }
 
   private read(id: string): HostKey | undefined {
     try {
       return readPrivateFile<HostKey>(this.fileOf(id));
     } catch (error) {
-      this.log.error(messageOf(error));
+      this.onDamage(messageOf(error));
       return undefined;
     }
   }

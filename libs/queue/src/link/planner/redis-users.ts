@@ -49,7 +49,7 @@ export class RedisUsers {
     // Redis is asked first: a key is on disk before its user exists, so no new user can be taken for a stray.
     const users = (await this.redis.call('ACL', 'USERS')) as string[];
     const strays = new Set(users.filter((user) => user.startsWith(this.prefix)));
-    const accepted = this.store.list().filter(({ state }) => state === 'accepted');
+    const accepted = this.store.accepted();
     const wanted = accepted.filter(({ name }) => !strays.delete(this.prefix + name) || rewrite);
     await Promise.all(wanted.map((key) => this.allow(key)));
     await Promise.all([...strays].map((user) => this.cutOff(user.slice(this.prefix.length))));

@@ -67,7 +67,6 @@ export const progressShape: z.ZodType<RunProgress> = z.object({
   finished: count,
   changed: count,
   failed: count,
-  current: z.string().optional(),
 });
 
 export const reportShape: z.ZodType<RunReport> = z.discriminatedUnion('kind', [

@@ -1,0 +1,51 @@
+import { reportFailure } from '../../report-failure.js';
+
+/** What the `start` of a server's bundle resolves to. */
+export interface Service {
+  /** If absent, it is ready once it has started. */
+  readonly ready?: Promise<void>;
+  /** Settles if it ends by itself. */
+  readonly ended?: Promise<void>;
+  stop(): Promise<void>;
+  /** Stops without waiting for work in hand. */
+  abort?(): Promise<void>;
+}
+
+/** How `saltern up` gives a worker its settings, as JSON: a command line would show the join token to every user. */
+export const WORKER_SETTINGS_VARIABLE = 'SALTERN_WORKER_SETTINGS';
+
+/** What a part tells `saltern up`. */
+export const READY_MESSAGE = 'ready';
+
+const ABORT_MS = 10_000;
+
+/** Runs a server until it is told to stop. A second signal, or the death of `saltern up`, cuts the wait short. */
+export async function runService(start: () => Promise<Service>): Promise<void> {
+  let service: Service | undefined;
+  let stopping = false;
+  const exitAfter = (ending: Promise<void> | undefined): void =>
+    void (ending ?? Promise.resolve()).catch(reportFailure).finally(() => process.exit());
+  const abort = (): void => {
+    setTimeout(() => process.exit(1), ABORT_MS);
+    exitAfter(service?.abort?.());
+  };
+  const stop = (): void => {
+    if (stopping) abort();
+    else exitAfter(service?.stop());
+    stopping = true;
+  };
+  process.on('SIGTERM', stop).on('SIGINT', stop).on('disconnect', abort);
+  if (process.send && !process.connected) abort();
+  // With nobody left to read it, a message must not keep the server from stopping in good order.
+  process.stderr.on('error', () => undefined);
+
+  try {
+    service = await start();
+  } catch (error) {
+    reportFailure(error);
+    process.exit();
+  }
+  service.ended?.catch(reportFailure).finally(() => process.exit());
+  await service.ready;
+  if (process.connected) process.send?.(READY_MESSAGE);
+}

@@ -1,0 +1,57 @@
+import { apiAddress, loadConfig, optionOrigin } from '@saltern/config';
+import type { Config } from '@saltern/contracts';
+import { serviceLockOf, waitForLock } from '@saltern/host/lock';
+import { toJson, type Json } from '@saltern/python';
+import { JoinTokens, NO_GRAINS, PlannerKeys, readRedisSettings } from '@saltern/queue';
+
+/** Taken from the master file where the minion file does not have them. */
+const INHERITED = ['root_dir', 'limits', 'orphan_grace_seconds', 'log_level'];
+
+/** How the planner itself reaches Redis and is reached, which is how a worker beside it must. */
+const IMPOSED = ['redis_tls_cert', 'redis_tls_key', 'allow_plaintext'];
+
+const JOIN_TOKEN_MS = 600_000;
+const PREDECESSOR_MS = 10_000;
+
+/** Settles what the workers of `saltern up` are told, so that they enrol with no further step. */
+export class LocalWorkers {
+  private readonly tokens: JoinTokens;
+  private readonly common: Record<string, Json>;
+  private readonly rootDir: string;
+
+  constructor(master: Config) {
+    const minion = loadConfig('minion', master.configDir);
+    const { fingerprint } = PlannerKeys.load(master.rootDir);
+    const valueOf = (name: string): Json => toJson(master.opts.get(name) ?? null);
+    const inherited = INHERITED.filter((name) => master.opts.has(name) && !optionOrigin(minion.opts, name));
+    this.tokens = new JoinTokens(master.rootDir, fingerprint);
+    this.rootDir = inherited.includes('root_dir') ? master.rootDir : minion.rootDir;
+    this.common = {
+      ...Object.fromEntries([...inherited, ...IMPOSED].map((name) => [name, valueOf(name)])),
+      master: apiAddress(master).url,
+      master_finger: fingerprint,
+      redis_url: readRedisSettings(master).url,
+      tls_ca_file: valueOf('tls_ca_file') ?? valueOf('api_tls_cert'),
+    };
+  }
+
+  /** For one start of a worker. Call `done` once it is ready or has died. */
+  admit(id: string): { settings: object; done(): void } {
+    const terms = {
+      hosts: id,
+      expiresAt: Date.now() + JOIN_TOKEN_MS,
+      pinnedGrains: NO_GRAINS,
+      createdBy: 'saltern up',
+    };
+    const joining = this.tokens.create(terms);
+    return { settings: { ...this.common, join_token: joining.token }, done: () => void this.tokens.revoke(joining.id) };
+  }
+
+  /** The worker of a `saltern up` that was killed a moment ago may still be ending its command. */
+  async outwait(id: string): Promise<void> {
+    const folder = serviceLockOf({ rootDir: this.rootDir, id }, 'worker');
+    // If the lock stays taken, the new worker says by whom.
+    const lock = await waitForLock(folder, AbortSignal.timeout(PREDECESSOR_MS)).catch(() => undefined);
+    lock?.release();
+  }
+}

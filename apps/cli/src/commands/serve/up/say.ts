@@ -1,0 +1,23 @@
+import readline from 'node:readline';
+import type { Readable } from 'node:stream';
+import { printable } from '@saltern/output';
+
+export function say(speaker: string, text: string): void {
+  process.stderr.write(`${speaker}: ${printable(text.replaceAll('\n', ' '))}\n`);
+}
+
+export function onLines(stream: Readable | null, hear: (line: string) => void): void {
+  if (stream) readline.createInterface({ input: stream }).on('line', hear);
+}
+
+/** A part logs JSON, which is for machines. Whoever runs `saltern up` gets the message, and then any fields. */
+export function readable(line: string): string {
+  try {
+    const { msg, level, time, name, pid, hostname, ...fields } = JSON.parse(line) as Record<string, unknown>;
+    if (typeof msg !== 'string') return line;
+    const details = Object.entries(fields).map(([field, value]) => ` ${field}=${JSON.stringify(value)}`);
+    return `${level === 'warn' || level === 'error' ? `${level}: ` : ''}${msg}${details.join('')}`;
+  } catch {
+    return line;
+  }
+}

@@ -1,0 +1,77 @@
+import { Worker } from 'node:worker_threads';
+import { ProcessGroups } from '../ledger/process-groups.js';
+import type { Task, TaskControls, TaskResult } from './executor.js';
+import type { FromThread, ThreadData, ToThread } from './thread-messages.js';
+
+interface Assignment {
+  readonly kind: Task['kind'];
+  readonly controls: TaskControls;
+  resolve(result: TaskResult): void;
+  reject(error: Error): void;
+}
+
+const SIGNALS = ['cancel', 'stop'] as const;
+
+/** One thread with the engine in it. */
+export class EngineThread {
+  /** Resolves once the thread and all its commands are gone. */
+  readonly gone: Promise<void>;
+  alive = true;
+  private readonly thread: Worker;
+  private readonly assignments = new Map<number, Assignment>();
+  private lastId = 0;
+
+  constructor(data: ThreadData) {
+    // The environment is a copy, so what a state sets in it cannot reach the worker's own connections.
+    this.thread = new Worker(new URL('./worker-engine.js', import.meta.url), {
+      workerData: data,
+      resourceLimits: { maxYoungGenerationSizeMb: 8 },
+    });
+    let cause = new Error('The engine was stopped');
+    this.thread.on('message', (message: FromThread) => this.hear(message)).on('error', (error) => (cause = error));
+    this.gone = new Promise((resolve) => this.thread.once('exit', resolve)).then(async () => {
+      this.alive = false;
+      await new ProcessGroups(data.workerFolder, data.lane).endSurvivors(0);
+      for (const assignment of this.assignments.values()) assignment.reject(cause);
+    });
+  }
+
+  get idle(): boolean {
+    return this.assignments.size === 0;
+  }
+
+  get hasRun(): boolean {
+    return [...this.assignments.values()].some(({ kind }) => kind === 'run');
+  }
+
+  async perform(task: Task, controls: TaskControls): Promise<TaskResult> {
+    const id = (this.lastId += 1);
+    const relays = SIGNALS.map((kind) => ({ signal: controls[kind], relay: () => this.send({ id, kind }) }));
+    for (const { signal, relay } of relays) signal.addEventListener('abort', relay);
+    try {
+      return await new Promise((resolve, reject) => {
+        this.assignments.set(id, { kind: task.kind, controls, resolve, reject });
+        this.send({ id, kind: 'perform', task, aborted: SIGNALS.filter((kind) => controls[kind].aborted) });
+      });
+    } finally {
+      this.assignments.delete(id);
+      for (const { signal, relay } of relays) signal.removeEventListener('abort', relay);
+    }
+  }
+
+  async end(): Promise<void> {
+    this.alive = false;
+    await this.thread.terminate();
+    await this.gone;
+  }
+
+  private send(message: ToThread): void {
+    this.thread.postMessage(message);
+  }
+
+  private hear(message: FromThread): void {
+    const assignment = this.assignments.get(message.id);
+    if (message.kind === 'progress') assignment?.controls.onProgress(message.progress);
+    else assignment?.resolve(message.result);
+  }
+}

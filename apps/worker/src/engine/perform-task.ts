@@ -1,0 +1,127 @@
+import { HostError, type CallOutcome, type Command, type Config, type ProcessWatcher } from '@saltern/contracts';
+import { configureLimits, messageOf } from '@saltern/diagnostics';
+import { answerHostCall, executeJob, isStateJob, type WorkerSite } from '@saltern/engine';
+import { decodeValue, decodeWire, type Dict } from '@saltern/python';
+import { Vault, type HostCall } from '@saltern/queue';
+import { RunStopped } from '@saltern/run';
+import { LedgerError, LedgerFile } from '../ledger/ledger-file.js';
+import { StepLedger } from '../ledger/step-ledger.js';
+import type { BegunRun, PortableConfig, Task, TaskControls, TaskResult } from './executor.js';
+import { deferringRestarts, detectOwnService } from './own-service.js';
+import { PlannerServices } from './planner-services.js';
+import { callReply, refusedOutcome, runReport } from './reports.js';
+import { SnapshotCache } from './snapshot-cache.js';
+
+const INTERRUPTED =
+  'The call was interrupted: its worker died while it ran, so what it did is unknown. It is not repeated.';
+
+/** Does what is left of a task, and puts its report in its ledger. */
+export async function performTask(task: Task, controls: TaskControls, watcher: ProcessWatcher): Promise<TaskResult> {
+  const file = LedgerFile.open(task.ledgerFile, new Vault(task.ledgerKey));
+  if (!file) throw new LedgerError(`${task.ledgerFile} has vanished`);
+  try {
+    return await new Performance(task, controls, watcher, file).perform();
+  } finally {
+    file.close();
+  }
+}
+
+class Performance {
+  private readonly deferred: Command[] = [];
+  private readonly planner: PlannerServices;
+  private readonly ledger: StepLedger;
+  private readonly order: unknown;
+
+  constructor(
+    private readonly task: Task,
+    private readonly controls: TaskControls,
+    private readonly watcher: ProcessWatcher,
+    private readonly file: LedgerFile,
+  ) {
+    this.order = decodeWire(file.textOf('order') ?? '');
+    this.planner = new PlannerServices(task.settings.planner, task.grant, controls.cancel);
+    this.ledger = new StepLedger(file, (counts) => {
+      if (task.kind === 'run') controls.onProgress({ ...counts, startedAt: (this.order as BegunRun).startedAt });
+    });
+  }
+
+  async perform(): Promise<TaskResult> {
+    const { ledger, deferred, order } = this;
+    try {
+      const report = await (this.task.kind === 'run' ? this.run(order as BegunRun) : this.call(order as HostCall));
+      await this.record(report);
+      return { report, touchedHost: ledger.touchedHost, deferred };
+    } catch (error) {
+      if (!(error instanceof RunStopped)) throw error;
+      ledger.flush();
+      return { touchedHost: ledger.touchedHost, deferred };
+    } finally {
+      ledger.close();
+    }
+  }
+
+  private async run({ runId, job, snapshot, startedAt }: BegunRun): Promise<string> {
+    let outcome: CallOutcome;
+    try {
+      const site = {
+        ...(await this.siteFor(snapshot)),
+        functions: this.planner.functions(runId),
+        refreshPillar: () => this.planner.pillar(runId),
+      };
+      outcome = await (isStateJob(job)
+        ? executeJob(job, { ...site, ledger: this.ledger, stop: this.controls.stop })
+        : this.once(() => executeJob(job, site)));
+    } catch (error) {
+      if (!(error instanceof HostError) || error instanceof RunStopped) throw error;
+      outcome = refusedOutcome(error instanceof Interrupted ? 'interrupted' : 'worker-failed', error.message);
+    }
+    return runReport(outcome, startedAt);
+  }
+
+  private async call({ call, snapshot, pillar }: HostCall): Promise<string> {
+    try {
+      const site = await this.siteFor(snapshot);
+      return callReply({ value: await this.once(() => answerHostCall(call, site, pillar)) });
+    } catch (error) {
+      if (!(error instanceof HostError)) throw error;
+      return callReply({ error: messageOf(error) });
+    }
+  }
+
+  /** A function has no chunks to resume between, so the whole of it is one step. */
+  private async once<T>(work: () => Promise<T>): Promise<T> {
+    if (this.ledger.touchedHost) throw new Interrupted(INTERRUPTED);
+    await this.ledger.append({ kind: 'started', step: 'call', attempt: 1, at: Date.now() });
+    return work();
+  }
+
+  private async siteFor(snapshot: string | undefined): Promise<WorkerSite> {
+    const { config, settings } = this.task;
+    const service = settings.service ?? detectOwnService();
+    return {
+      config: unpackConfig(config),
+      files: await new SnapshotCache(settings.folder, this.planner.download).open(snapshot),
+      signal: this.controls.cancel,
+      watcher: this.watcher,
+      wrapHost: service === undefined ? undefined : (host) => deferringRestarts(host, service, this.deferred),
+    };
+  }
+
+  private async record(report: string): Promise<void> {
+    try {
+      this.file.append('report', report);
+      await this.file.sync();
+    } catch (error) {
+      // The planner should still hear how it went, and the steps on disk keep anything from being repeated.
+      if (!(error instanceof LedgerError)) throw error;
+    }
+  }
+}
+
+class Interrupted extends HostError {}
+
+/** A worker's trees come from the planner, so it has no roots of its own. */
+function unpackConfig(config: PortableConfig): Config {
+  configureLimits(config.limits);
+  return { ...config, opts: decodeValue(config.opts) as Dict, fileRoots: new Map(), pillarRoots: new Map() };
+}

@@ -1,0 +1,43 @@
+import { HostError, type FunctionCall, type FunctionSet } from '@saltern/contracts';
+import { decodeValue, Dict, encodeWire, type Value } from '@saltern/python';
+import { contexts, Vault, type Grant } from '@saltern/queue';
+import { PlannerApi, type PlannerRequest } from '../planner-api.js';
+import type { PlannerAddress } from '../settings.js';
+import type { Download } from './snapshot-cache.js';
+
+/** What a task asks of the planner. It waits out a planner's absence for as long as a planner would wait for it. */
+export class PlannerServices {
+  private readonly api: PlannerApi;
+  private readonly vault: Vault;
+  private readonly common: Omit<PlannerRequest, 'path'>;
+
+  constructor(address: PlannerAddress, { linkKey, authorization, timings }: Grant, signal: AbortSignal) {
+    this.api = new PlannerApi(address);
+    this.vault = new Vault(Buffer.from(linkKey, 'base64'));
+    this.common = { authorization, patienceMs: timings.silenceMs, signal };
+  }
+
+  readonly download: Download = (path, save) => this.api.fetch({ ...this.common, path }, save);
+
+  async pillar(runId: string): Promise<Dict> {
+    const pillar = await this.ask(runId, 'pillar');
+    if (pillar instanceof Dict) return pillar;
+    throw new HostError('The planner sent a pillar that is not a mapping');
+  }
+
+  /** The functions whose data is on the planner, for templates that render on the host. */
+  functions(runId: string): FunctionSet {
+    const invoke = (call: FunctionCall): Promise<Value> => {
+      const sealed = this.vault.seal(encodeWire(call), contexts.question(runId)).toString('base64');
+      return this.ask(runId, 'mine', { sealed });
+    };
+    const summary = 'Reads what other hosts have put in the mine';
+    return { 'mine.get': { summary, parameters: {}, runs: 'anywhere', volatile: true, invoke } };
+  }
+
+  private async ask(runId: string, what: 'pillar' | 'mine', body?: object): Promise<Value> {
+    const path = `/v1/worker/runs/${runId}/${what}`;
+    const { sealed } = await this.api.json<{ sealed: string }>({ ...this.common, path, body });
+    return decodeValue(this.vault.open(Buffer.from(sealed, 'base64'), contexts.answer(runId)).toString());
+  }
+}

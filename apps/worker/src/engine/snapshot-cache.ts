@@ -1,0 +1,107 @@
+import { createHash, randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { HostError, type FileServer } from '@saltern/contracts';
+import { messageOf } from '@saltern/diagnostics';
+import { andThen, type Eventually } from '@saltern/python';
+import { parseManifest, SnapshotTree } from '@saltern/queue';
+
+/** Gets one of the planner's routes, and hands the answer to `save`. */
+export type Download = (route: string, save: (body: Readable) => Promise<void>) => Promise<void>;
+
+const UNUSED_MS = 14 * 86_400_000;
+
+/** A file up to this size is checked without leaving the current turn of the event loop. */
+const SMALL_BYTES = 1024 * 1024;
+
+const cacheFolder = (workerFolder: string): string => path.join(workerFolder, 'cache-v1');
+
+/**
+ * One task's view of the tree files that this host has fetched. They are kept by their SHA-256 and checked against it,
+ * so the signed job vouches for every byte, and the folder is safe to damage or delete.
+ */
+export class SnapshotCache {
+  private readonly folder: string;
+  private readonly obtained = new Map<string, Eventually<string>>();
+
+  constructor(
+    workerFolder: string,
+    private readonly download: Download,
+  ) {
+    this.folder = cacheFolder(workerFolder);
+  }
+
+  /** Without a snapshot, the tree is empty. */
+  async open(snapshot: string | undefined): Promise<FileServer> {
+    const manifest = snapshot
+      ? parseManifest(fs.readFileSync(await this.obtain('snapshots', snapshot), 'utf8'))
+      : ({ version: 1, environments: [] } as const);
+    return new SnapshotTree(manifest, {
+      localPath: ({ sha256 }) => this.obtain('files', sha256),
+      read: ({ sha256 }) => andThen(this.obtain('files', sha256), (file) => fs.readFileSync(file)),
+    });
+  }
+
+  private obtain(kind: 'snapshots' | 'files', sha256: string): Eventually<string> {
+    const file = path.join(this.folder, sha256);
+    let obtained = this.obtained.get(sha256);
+    if (obtained) return obtained;
+    obtained = andThen(holds(file, sha256), (intact) => (intact ? markUsed(file) : this.fetch(kind, sha256, file)));
+    this.obtained.set(sha256, obtained);
+    if (obtained instanceof Promise) {
+      obtained.then(
+        () => this.obtained.set(sha256, file),
+        () => this.obtained.delete(sha256),
+      );
+    }
+    return obtained;
+  }
+
+  private async fetch(kind: string, sha256: string, file: string): Promise<string> {
+    const draft = `${file}.${randomUUID()}`;
+    try {
+      fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      await this.download(`/v1/worker/${kind}/${sha256}`, (body) => save(body, draft));
+      if (!(await holds(draft, sha256))) throw new HostError('The planner sent a file that does not match its hash');
+      fs.renameSync(draft, file);
+      return file;
+    } finally {
+      fs.rmSync(draft, { force: true });
+    }
+  }
+}
+
+async function save(body: Readable, file: string): Promise<void> {
+  try {
+    await pipeline(body, fs.createWriteStream(file, { mode: 0o600 }));
+  } catch (error) {
+    // Asking again does not help a full disk.
+    const local = ['open', 'write'].includes((error as NodeJS.ErrnoException).syscall ?? '');
+    throw local ? new HostError(`Cannot cache a file of the tree: ${messageOf(error)}`) : error;
+  }
+}
+
+function holds(file: string, sha256: string): Eventually<boolean> {
+  const size = fs.statSync(file, { throwIfNoEntry: false })?.size;
+  if (size === undefined) return false;
+  const hash = createHash('sha256');
+  if (size <= SMALL_BYTES) return hash.update(fs.readFileSync(file)).digest('hex') === sha256;
+  return pipeline(fs.createReadStream(file), hash.setEncoding('hex')).then(() => hash.read() === sha256);
+}
+
+function markUsed(file: string): string {
+  const now = new Date();
+  fs.utimesSync(file, now, now);
+  return file;
+}
+
+export async function pruneCache(workerFolder: string, now = Date.now()): Promise<void> {
+  const folder = cacheFolder(workerFolder);
+  for (const name of await fs.promises.readdir(folder).catch(() => [])) {
+    const file = path.join(folder, name);
+    const stats = await fs.promises.stat(file).catch(() => undefined);
+    if (stats && stats.mtimeMs < now - UNUSED_MS) await fs.promises.rm(file, { force: true });
+  }
+}

@@ -1,0 +1,17 @@
+import type { RunProgress } from '@saltern/queue';
+import type { Task, TaskResult } from './executor.js';
+
+export type ToThread = { readonly id: number } & (
+  | { readonly kind: 'perform'; readonly task: Task; readonly aborted: readonly ('cancel' | 'stop')[] }
+  | { readonly kind: 'cancel' | 'stop' }
+);
+
+export type FromThread = { readonly id: number } & (
+  | { readonly kind: 'progress'; readonly progress: RunProgress }
+  | { readonly kind: 'result'; readonly result: TaskResult }
+);
+
+export interface ThreadData {
+  readonly workerFolder: string;
+  readonly lane: string;
+}

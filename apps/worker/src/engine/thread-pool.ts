@@ -1,0 +1,44 @@
+import { EngineThread } from './engine-thread.js';
+import type { Executor, Task, TaskControls, TaskResult } from './executor.js';
+
+/** A warm engine makes the next run quick, and an idle host wants its memory back. */
+const KEPT_WARM_MS = 60_000;
+
+/**
+ * Keeps the engine off the event loop that renews the job's lock. A run has a thread to itself, so that a render-time
+ * call never waits behind it.
+ */
+export class ThreadPool implements Executor {
+  private readonly threads = new Set<EngineThread>();
+  private started = 0;
+  private cooling: NodeJS.Timeout | undefined;
+
+  constructor(private readonly workerFolder: string) {}
+
+  async perform(task: Task, controls: TaskControls): Promise<TaskResult> {
+    const suits = (thread: EngineThread) => thread.alive && (task.kind === 'run' ? thread.idle : !thread.hasRun);
+    const thread = [...this.threads].find(suits) ?? this.startThread();
+    try {
+      return await thread.perform(task, controls);
+    } finally {
+      clearTimeout(this.cooling);
+      this.cooling = setTimeout(() => this.endIdleThreads(), KEPT_WARM_MS).unref();
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.threads].map((thread) => thread.end()));
+  }
+
+  private startThread(): EngineThread {
+    this.started += 1;
+    const thread = new EngineThread({ workerFolder: this.workerFolder, lane: `${process.pid}-${this.started}` });
+    this.threads.add(thread);
+    void thread.gone.then(() => this.threads.delete(thread));
+    return thread;
+  }
+
+  private endIdleThreads(): void {
+    for (const thread of this.threads) if (thread.idle) void thread.end();
+  }
+}

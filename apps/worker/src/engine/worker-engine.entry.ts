@@ -1,0 +1,30 @@
+// The thread that runs the engine. A defect here ends the thread, and the worker resumes the run in another.
+import { parentPort, workerData } from 'node:worker_threads';
+import { ProcessGroups } from '../ledger/process-groups.js';
+import { performTask } from './perform-task.js';
+import type { FromThread, ThreadData, ToThread } from './thread-messages.js';
+
+const { workerFolder, lane } = workerData as ThreadData;
+const watcher = new ProcessGroups(workerFolder, lane);
+const running = new Map<number, Record<'cancel' | 'stop', AbortController>>();
+
+const send = (message: FromThread): void => parentPort?.postMessage(message);
+
+async function perform({ id, task, aborted }: Extract<ToThread, { kind: 'perform' }>): Promise<void> {
+  const controllers = { cancel: new AbortController(), stop: new AbortController() };
+  for (const name of aborted) controllers[name].abort();
+  running.set(id, controllers);
+  const { cancel, stop } = controllers;
+  const result = await performTask(
+    task,
+    { cancel: cancel.signal, stop: stop.signal, onProgress: (progress) => send({ id, kind: 'progress', progress }) },
+    watcher,
+  );
+  running.delete(id);
+  send({ id, kind: 'result', result });
+}
+
+parentPort?.on('message', (message: ToThread) => {
+  if (message.kind === 'perform') void perform(message);
+  else running.get(message.id)?.[message.kind].abort();
+});

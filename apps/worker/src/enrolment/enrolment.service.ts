@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto';
+import { Inject, Injectable } from '@nestjs/common';
+import { HostError } from '@saltern/contracts';
+import {
+  ENROLMENT_PATH,
+  fingerprintOf,
+  fingerprintTag,
+  openAnswer,
+  privateKeyOf,
+  PROTOCOL_VERSION,
+  publicKeyOf,
+  signJson,
+  versionMismatch,
+  type EnrolmentAnswer,
+  type EnrolmentRequest,
+  type Grant,
+  type PlannerIntroduction,
+} from '@saltern/queue';
+import { PlannerApi } from '../planner-api.js';
+import type { WorkerSettings } from '../settings.js';
+import { SETTINGS } from '../tokens.js';
+import { Identity } from './identity.js';
+
+export interface Admission {
+  readonly grant: Grant;
+  readonly plannerKey: string;
+}
+
+/** The planner answered, and has not accepted this host's key. */
+export class NotAccepted extends HostError {}
+
+@Injectable()
+export class EnrolmentService {
+  private readonly api: PlannerApi;
+  private wasAccepted = false;
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: WorkerSettings,
+    @Inject(Identity) private readonly identity: Identity,
+  ) {
+    this.api = new PlannerApi(settings.planner);
+  }
+
+  /** From an earlier answer. */
+  remembered(): Admission | undefined {
+    const [grant, plannerKey] = [this.identity.storedGrant(), this.identity.pinnedPlannerKey()];
+    if (!grant || !plannerKey) return undefined;
+    this.wasAccepted = true;
+    return { grant, plannerKey };
+  }
+
+  /** Asks once. Throws `NotAccepted`, or another `HostError` if no trusted planner answers. */
+  async ask(signal: AbortSignal): Promise<Admission> {
+    const plannerKey = await this.meetPlanner(signal);
+    const answer = await this.apply(plannerKey, signal);
+    if (plannerKey !== this.identity.pinnedPlannerKey()) this.identity.pinPlannerKey(plannerKey);
+    this.identity.storeGrant(answer.state === 'accepted' ? answer.grant : undefined);
+    if (answer.state !== 'accepted') {
+      throw new NotAccepted(`${answer.reason} This worker's fingerprint is ${this.identity.fingerprint}`);
+    }
+    this.wasAccepted = true;
+    return { grant: answer.grant, plannerKey };
+  }
+
+  private async meetPlanner(signal: AbortSignal): Promise<string> {
+    const { protocol, signingKey } = await this.api.json<PlannerIntroduction>({ path: ENROLMENT_PATH, signal });
+    if (protocol !== PROTOCOL_VERSION) throw new HostError(versionMismatch('planner', protocol));
+    const fingerprint = fingerprintOf(signingKey);
+    const doubt = this.doubtAbout(signingKey, fingerprint);
+    if (doubt) throw new HostError(`The planner's key, with the fingerprint ${fingerprint}, is not trusted: ${doubt}`);
+    return signingKey;
+  }
+
+  /** `master_finger` overrules the pin, so that a planner's key can be replaced through configuration. */
+  private doubtAbout(signingKey: string, fingerprint: string): string | undefined {
+    const { plannerFingerprint, joinToken } = this.settings;
+    if (plannerFingerprint) return plannerFingerprint === fingerprint ? undefined : 'master_finger names another.';
+    const pinned = this.identity.pinnedPlannerKey();
+    if (pinned === signingKey) return undefined;
+    if (pinned) return `another is pinned. If the key was replaced on purpose, delete ${this.identity.pinFile}`;
+    if (!joinToken || joinToken.endsWith(`.${fingerprintTag(fingerprint)}`)) return undefined;
+    return 'the join token is incomplete, or was made by another planner.';
+  }
+
+  private async apply(plannerKey: string, signal: AbortSignal): Promise<EnrolmentAnswer> {
+    const { signing, sealing } = this.identity;
+    const { id, joinToken } = this.settings;
+    const nonce = randomUUID();
+    const claim = { id, sealingKey: sealing.x, nonce, joinToken, renewing: this.wasAccepted };
+    const body: EnrolmentRequest = {
+      protocol: PROTOCOL_VERSION,
+      signingKey: signing.x,
+      claim: await signJson(claim, privateKeyOf('Ed25519', signing)),
+    };
+    const { sealed } = await this.api.json<{ sealed: string }>({ path: ENROLMENT_PATH, body, signal });
+    const keys = [publicKeyOf('Ed25519', plannerKey), privateKeyOf('X25519', sealing)] as const;
+    const answer = await openAnswer(sealed, ...keys).catch(() => undefined);
+    if (answer?.nonce !== nonce) throw new HostError("The answer to this worker's enrolment is not the planner's own");
+    return answer;
+  }
+}

@@ -1,0 +1,51 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { Config } from '@saltern/contracts';
+import { formatOrigin, messageOf, ProblemError } from '@saltern/diagnostics';
+import { describeHost } from '@saltern/engine';
+import { encodeWire } from '@saltern/python';
+import type { Log } from '@saltern/queue';
+import type { PortableConfig } from './engine/executor.js';
+import { CONFIG_SOURCE, LOG } from './tokens.js';
+
+export interface ConfigSource {
+  readonly first: Config;
+  reload(): Config;
+}
+
+/** The host's configuration and grains, which its own states may change. */
+@Injectable()
+export class HostConfigService {
+  config: Config;
+
+  constructor(
+    @Inject(CONFIG_SOURCE) private readonly source: ConfigSource,
+    @Inject(LOG) private readonly log: Log,
+  ) {
+    this.config = source.first;
+  }
+
+  /** A file that no longer loads leaves the last good settings in force, so that a later run can repair it. */
+  reload(): void {
+    const { id, rootDir } = this.source.first;
+    try {
+      const fresh = this.source.reload();
+      this.config = { ...fresh, id, rootDir, opts: fresh.opts.set('id', id) };
+    } catch (error) {
+      const place = error instanceof ProblemError ? error.problems[0]?.place : undefined;
+      this.log.warn(
+        `The earlier settings stay in force: ${messageOf(error)}${place ? ` at ${formatOrigin(place)}` : ''}`,
+      );
+    }
+  }
+
+  /** What the planner compiles with, in the wire format. */
+  profile(): string {
+    const { grains, opts } = describeHost(this.config);
+    return encodeWire({ grains, opts });
+  }
+
+  portable(): PortableConfig {
+    const { opts, id, configDir, rootDir, limits } = this.config;
+    return { opts: encodeWire(opts), id, configDir, rootDir, limits };
+  }
+}

@@ -1,0 +1,131 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { HostError } from '@saltern/contracts';
+import { messageOf, systemCodeOf } from '@saltern/diagnostics';
+import type { Vault } from '@saltern/queue';
+
+// A ledger is lines of text. The first, in clear, is `saltern-ledger VERSION DEADLINE`. Each of the others is an entry,
+// sealed for its own place in its own file. A crash can leave only the last line incomplete.
+const MAGIC = 'saltern-ledger';
+const VERSION = 1;
+
+/** `order`: what was asked. `steps`: a batch of the runner's records. `report`: how it ended. */
+export type EntryKind = 'order' | 'steps' | 'report';
+
+export interface Entry {
+  readonly kind: EntryKind;
+  readonly text: string;
+}
+
+/** The ledger cannot be read or written, so nothing more of its run may be done. */
+export class LedgerError extends HostError {}
+
+export function deadlineIn(header: string): number {
+  return Number.parseInt(header.split(' ')[2] ?? '', 10);
+}
+
+/** The record on disk of one run or one call. One thread at a time has it open. */
+export class LedgerFile {
+  private descriptor: number | undefined;
+  private folderSynced = false;
+
+  private constructor(
+    readonly file: string,
+    private readonly vault: Vault,
+    /** What the file held when it was opened. */
+    readonly entries: readonly Entry[],
+    private count = entries.length,
+  ) {}
+
+  static create(file: string, vault: Vault, deadline: number, order: string): LedgerFile {
+    const ledger = new LedgerFile(file, vault, []);
+    ledger.write(`${MAGIC} ${VERSION} ${Math.ceil(deadline)}\n${ledger.lineOf('order', order)}`, 'w');
+    return ledger;
+  }
+
+  /** Nothing if there is no such file, or if its process died before the order was in it. */
+  static open(file: string, vault: Vault): LedgerFile | undefined {
+    try {
+      const content = fs.readFileSync(file, 'latin1');
+      const [header = '', ...lines] = content.split('\n').slice(0, -1);
+      if (lines.length === 0) return undefined;
+      if (!header.startsWith(`${MAGIC} ${VERSION} `)) throw new Error(`it is not a ledger of version ${VERSION}`);
+      const entries = lines.map((line, index) => openLine(vault, line, contextOf(file, index)));
+      if (!content.endsWith('\n')) fs.truncateSync(file, content.lastIndexOf('\n') + 1);
+      return new LedgerFile(file, vault, entries);
+    } catch (error) {
+      if (systemCodeOf(error) === 'ENOENT') return undefined;
+      throw new LedgerError(
+        `What has already been done is unknown, because ${file} cannot be used: ${messageOf(error)}`,
+      );
+    }
+  }
+
+  textOf(kind: EntryKind): string | undefined {
+    return this.entries.find((entry) => entry.kind === kind)?.text;
+  }
+
+  /** From here on the entry survives the death of the process. */
+  append(kind: EntryKind, text: string): void {
+    this.write(this.lineOf(kind, text), 'a');
+  }
+
+  /** From here on every entry survives the loss of power. */
+  async sync(): Promise<void> {
+    try {
+      const { descriptor } = this;
+      if (descriptor !== undefined) await settle((done) => fs.fdatasync(descriptor, done));
+      if (!this.folderSynced) await syncFolder(path.dirname(this.file));
+      this.folderSynced = true;
+    } catch (error) {
+      throw this.unwritable(error);
+    }
+  }
+
+  close(): void {
+    if (this.descriptor !== undefined) fs.closeSync(this.descriptor);
+    this.descriptor = undefined;
+  }
+
+  private lineOf(kind: EntryKind, text: string): string {
+    return `${this.vault.seal(`${kind} ${text}`, contextOf(this.file, this.count)).toString('base64')}\n`;
+  }
+
+  private write(text: string, flags: 'w' | 'a'): void {
+    try {
+      this.descriptor ??= fs.openSync(this.file, flags, 0o600);
+      fs.writeFileSync(this.descriptor, text, 'latin1');
+      this.count += 1;
+    } catch (error) {
+      throw this.unwritable(error);
+    }
+  }
+
+  private unwritable(error: unknown): LedgerError {
+    return new LedgerError(`Nothing more is done, because ${this.file} cannot be written: ${messageOf(error)}`);
+  }
+}
+
+function contextOf(file: string, index: number): string {
+  return `ledger ${path.parse(file).name} ${index}`;
+}
+
+function openLine(vault: Vault, line: string, context: string): Entry {
+  let text: string;
+  try {
+    text = vault.open(Buffer.from(line, 'base64'), context).toString();
+  } catch (error) {
+    throw new Error(`an entry ${messageOf(error)}`, { cause: error });
+  }
+  const space = text.indexOf(' ');
+  return { kind: text.slice(0, space) as EntryKind, text: text.slice(space + 1) };
+}
+
+function settle(start: (done: (error: Error | null) => void) => void): Promise<void> {
+  return new Promise((resolve, reject) => start((error) => (error ? reject(error) : resolve())));
+}
+
+async function syncFolder(folder: string): Promise<void> {
+  const descriptor = fs.openSync(folder, 'r');
+  await settle((done) => fs.fsync(descriptor, done)).finally(() => fs.closeSync(descriptor));
+}

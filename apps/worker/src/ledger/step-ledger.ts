@@ -1,0 +1,80 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { countsAsFailure, type Ledger, type LedgerRecord } from '@saltern/contracts';
+import { decodeWire, encodeWire, type Eventually } from '@saltern/python';
+import type { RunProgress } from '@saltern/queue';
+import type { LedgerFile } from './ledger-file.js';
+
+/** How often progress is told, and how long the records of chunks that only looked may wait in memory. */
+const BATCH_MS = 250;
+
+/** The runner's ledger. A chunk that only looks costs no write of its own: after a crash it merely looks again. */
+export class StepLedger implements Ledger {
+  readonly past: readonly LedgerRecord[];
+  /** Whether anything may have changed the host. */
+  touchedHost = false;
+  private readonly counts = { finished: 0, changed: 0, failed: 0 };
+  private readonly inFlight = new Set<string>();
+  private unwritten: LedgerRecord[] = [];
+  private lastBatchAt = performance.now();
+  private untold = false;
+  private readonly teller = setInterval(() => this.tell(), BATCH_MS);
+
+  constructor(
+    private readonly file: LedgerFile,
+    private readonly onProgress: (progress: Omit<RunProgress, 'startedAt'>) => void,
+  ) {
+    this.past = file.entries.flatMap(({ kind, text }) =>
+      kind === 'steps' ? (decodeWire(text) as LedgerRecord[]) : [],
+    );
+    for (const record of this.past) this.count(record);
+  }
+
+  append(record: LedgerRecord): Eventually<void> {
+    const wasInFlight = this.inFlight.has(record.step);
+    this.count(record);
+    this.unwritten.push(record);
+    if (record.kind === 'started') {
+      this.write();
+      return this.file.sync();
+    }
+    if (wasInFlight || record.kind === 'retrying') return this.write();
+    if (performance.now() - this.lastBatchAt < BATCH_MS) return undefined;
+    this.write();
+    // A run that never waits would otherwise never hear of a cancel or a stop.
+    return breathe();
+  }
+
+  /** For a run that will be resumed. */
+  flush(): void {
+    if (this.unwritten.length > 0) this.write();
+  }
+
+  close(): void {
+    clearInterval(this.teller);
+  }
+
+  private write(): void {
+    this.file.append('steps', encodeWire(this.unwritten));
+    this.unwritten = [];
+    this.lastBatchAt = performance.now();
+  }
+
+  private count(record: LedgerRecord): void {
+    this.untold = true;
+    if (record.kind === 'started') {
+      this.touchedHost = true;
+      this.inFlight.add(record.step);
+      return;
+    }
+    this.inFlight.delete(record.step);
+    if (record.kind !== 'finished') return;
+    this.counts.finished += 1;
+    if (record.result.changes.size > 0) this.counts.changed += 1;
+    if (countsAsFailure(record.result)) this.counts.failed += 1;
+  }
+
+  private tell(): void {
+    if (this.untold) this.onProgress({ ...this.counts });
+    this.untold = false;
+  }
+}

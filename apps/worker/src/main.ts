@@ -1,0 +1,18 @@
+import 'reflect-metadata';
+import { loadConfig, unsupportedSettings } from '@saltern/config';
+import { formatProblem } from '@saltern/diagnostics';
+import { toDict, type PlainRecord } from '@saltern/python';
+import { createLog } from '@saltern/queue';
+import { ThreadPool } from './engine/thread-pool.js';
+import { readWorkerSettings } from './settings.js';
+import { startWorker, type RunningWorker } from './start-worker.js';
+
+/** `overrides` replace settings of the `minion` file. */
+export function start(configDir: string | undefined, overrides: PlainRecord = {}): Promise<RunningWorker> {
+  const reload = () => loadConfig('minion', configDir, toDict(overrides));
+  const config = reload();
+  const settings = readWorkerSettings(config);
+  const log = createLog(config.id, config.opts.get('log_level') === 'debug' ? 'debug' : 'info');
+  for (const problem of unsupportedSettings(config)) log.warn(formatProblem({ ...problem, frame: undefined }));
+  return startWorker({ source: { first: config, reload }, settings, log, executor: new ThreadPool(settings.folder) });
+}

@@ -1,0 +1,138 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Inject, Injectable } from '@nestjs/common';
+import { messageOf } from '@saltern/diagnostics';
+import {
+  configuredRedisUrl,
+  HostLink,
+  readRedisSettings,
+  UnusableRedisError,
+  type Log,
+  type RedisSettings,
+} from '@saltern/queue';
+import { EnrolmentService, NotAccepted, type Admission } from './enrolment/enrolment.service.js';
+import { HostConfigService } from './host-config.service.js';
+import { withAnySignal } from './signals.js';
+import { LOG } from './tokens.js';
+import { CallService } from './work/call.service.js';
+import { RunService } from './work/run.service.js';
+import { TaskService, type Stay } from './work/task.service.js';
+
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 3000;
+
+/** After Redis restarts it refuses every host until a planner has restored the users. That needs no asking. */
+const USERS_RESTORED_MS = 1500;
+const WATCH_MS = 1000;
+const PROFILE_MS = 600_000;
+
+/** Keeps the worker in the fleet: enrols it, connects it, and starts over when the planner no longer knows it. */
+@Injectable()
+export class MembershipService {
+  private lastComplaint = '';
+  private retryMs = FIRST_RETRY_MS;
+
+  constructor(
+    @Inject(EnrolmentService) private readonly enrolment: EnrolmentService,
+    @Inject(HostConfigService) private readonly host: HostConfigService,
+    @Inject(RunService) private readonly runs: RunService,
+    @Inject(CallService) private readonly calls: CallService,
+    @Inject(TaskService) private readonly tasks: TaskService,
+    @Inject(LOG) private readonly log: Log,
+  ) {}
+
+  /** Resolves once `stop` is aborted and the current chunk has finished. Rejects if Redis must not be used. */
+  async serve(stop: AbortSignal, onOnline: () => void): Promise<void> {
+    const own = readRedisSettings(this.host.config);
+    const ownUrl = configuredRedisUrl(this.host.config);
+    while (!stop.aborted) {
+      const left = new AbortController();
+      try {
+        const admission = await this.admission(stop);
+        const redis = { ...own, url: ownUrl ?? admission.grant.redisUrl };
+        await withAnySignal([stop, left.signal], async (ending) => {
+          const { link, stay } = await this.connect(admission, redis, ending);
+          try {
+            await Promise.race([link.start(this.host.profile()).then(onOnline), aborted(ending)]);
+            await this.watch(link, stay, admission);
+          } finally {
+            left.abort();
+            await link.close(this.tasks.idle());
+          }
+        });
+      } catch (error) {
+        if (error instanceof UnusableRedisError) throw error;
+        if (!stop.aborted) this.complain(error);
+        await pause(this.retryMs * (1 + Math.random() / 2), stop);
+        this.retryMs = Math.min(this.retryMs * 1.5, LONGEST_RETRY_MS);
+      }
+    }
+  }
+
+  private async admission(stop: AbortSignal): Promise<Admission> {
+    try {
+      return await this.enrolment.ask(stop);
+    } catch (error) {
+      const remembered = stop.aborted ? undefined : this.enrolment.remembered();
+      if (!remembered) throw error;
+      this.complain(error);
+      return remembered;
+    }
+  }
+
+  private async connect(admission: Admission, redis: RedisSettings, ending: AbortSignal) {
+    const stay: Stay = {
+      grant: admission.grant,
+      ending,
+      reportProfile: () => {
+        this.host.reload();
+        return link.report(this.host.profile());
+      },
+    };
+    const link: HostLink = await HostLink.connect({
+      ...admission,
+      redis,
+      log: this.log,
+      answer: (request) => this.calls.answer(request, stay),
+      runs: {
+        hasBegun: (runId) => this.runs.hasBegun(runId),
+        take: (order, journal) => this.runs.take(order, journal, stay),
+      },
+    });
+    return { link, stay };
+  }
+
+  /** Resolves when the stay is ending or the grant has changed. Throws `NotAccepted` once the key is gone. */
+  private async watch(link: HostLink, stay: Stay, { grant }: Admission): Promise<void> {
+    this.lastComplaint = '';
+    this.retryMs = FIRST_RETRY_MS;
+    let profileDue = Date.now() + PROFILE_MS;
+    while (await pause(WATCH_MS, stay.ending)) {
+      if (Date.now() > profileDue) {
+        profileDue = Date.now() + PROFILE_MS;
+        stay.reportProfile().catch((error) => this.complain(error));
+      }
+      if (Date.now() - (link.refusedSince ?? Infinity) < USERS_RESTORED_MS) continue;
+      const fresh = await this.enrolment.ask(stay.ending).catch((error) => {
+        if (error instanceof NotAccepted) throw error;
+        this.complain(error);
+      });
+      if (fresh && fresh.grant.linkKey !== grant.linkKey) return;
+    }
+  }
+
+  /** A worker may wait for days, so it says each thing once. */
+  private complain(error: unknown): void {
+    const complaint = messageOf(error);
+    if (complaint !== this.lastComplaint) this.log.warn(complaint);
+    this.lastComplaint = complaint;
+  }
+}
+
+/** False if it was cut short. */
+function pause(ms: number, signal: AbortSignal): Promise<boolean> {
+  return sleep(ms, true, { signal }).catch(() => false);
+}
+
+function aborted(signal: AbortSignal): Promise<unknown> {
+  return new Promise((resolve) => (signal.aborted ? resolve(true) : signal.addEventListener('abort', resolve)));
+}

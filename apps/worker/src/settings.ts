@@ -1,0 +1,63 @@
+import { badOption, option, optionOrigin } from '@saltern/config';
+import { arg, ArgumentError, ParameterType, type Config } from '@saltern/contracts';
+import { dataFolder, HOST_ID_RULE, isHostId, isLoopback, milliseconds, pemOption } from '@saltern/queue';
+
+/** How to reach the planners' API. */
+export interface PlannerAddress {
+  /** Tried in turn. */
+  readonly urls: readonly string[];
+  readonly ca?: string;
+}
+
+export interface WorkerSettings {
+  readonly id: string;
+  /** Holds this worker's keys, ledger and cache. */
+  readonly folder: string;
+  readonly planner: PlannerAddress;
+  readonly plannerFingerprint?: string;
+  readonly joinToken?: string;
+  /** The name of the service that this worker runs as, where it cannot be found out. */
+  readonly service?: string;
+  /** How long a command that outlived the last worker may go on before it is ended. */
+  readonly orphanGraceMs: number;
+}
+
+export const workerFolder = ({ rootDir, id }: Config): string => dataFolder(rootDir, 'workers', id);
+
+export function readWorkerSettings(config: Config): WorkerSettings {
+  const { id, opts } = config;
+  if (!isHostId(id)) throw badOption(opts, 'id', `cannot be '${id}'. ${HOST_ID_RULE}.`);
+  const text = (name: string, doc: string): string | undefined => option(config, name, arg.text.optional(doc))?.trim();
+  return {
+    id,
+    folder: workerFolder(config),
+    planner: readPlannerAddress(config),
+    plannerFingerprint: text('master_finger', "The fingerprint of the planner's key")?.toLowerCase(),
+    joinToken: text('join_token', 'Lets the host in without an operator'),
+    service: text('worker_service', "The worker's own service"),
+    orphanGraceMs: option(config, 'orphan_grace_seconds', milliseconds.default(5000, 'Time left to an orphan')),
+  };
+}
+
+function readPlannerAddress(config: Config): PlannerAddress {
+  const ca = pemOption(config, 'tls_ca_file');
+  const port = option(config, 'api_port', arg.integer.default(8000, "The port of the planner's API"));
+  const allowPlaintext = option(config, 'allow_plaintext', arg.flag.default(false, 'Allow no TLS beyond loopback'));
+
+  const urlOf = (master: string): string => {
+    const bare = !master.includes('://');
+    const text = bare ? `http://${/^[^[]*:.*:/.test(master) ? `[${master}]` : master}` : master;
+    if (!/^https?:/.test(text) || !URL.canParse(text)) throw new ArgumentError('must be a host, HOST:PORT or a URL');
+    const { protocol, hostname, port: given } = new URL(text);
+    const mayBePlain = allowPlaintext || isLoopback(hostname);
+    if (bare) return `${mayBePlain && !ca ? 'http' : 'https'}://${hostname}:${given || port}`;
+    if (protocol === 'https:' || mayBePlain) return text.replace(/\/+$/, '');
+    throw new ArgumentError('names a planner beyond loopback without TLS. Use https://, or set allow_plaintext: True.');
+  };
+  const masters = new ParameterType('hosts', (value) => arg.texts.read(value).map(urlOf));
+  // Salt's default is whichever machine is called `salt`, which is no ground for handing it root.
+  const unset = config.opts.get('master') === 'salt' && optionOrigin(config.opts, 'master') === undefined;
+  const urls = unset ? [urlOf('127.0.0.1')] : option(config, 'master', masters.required('The planners'));
+  if (urls.length === 0) throw badOption(config.opts, 'master', 'must name at least one planner');
+  return { urls, ca };
+}

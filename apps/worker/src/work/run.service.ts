@@ -1,0 +1,118 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { HostError } from '@saltern/contracts';
+import { isStateJob } from '@saltern/engine';
+import { runLockOf, waitForLock, type Lock } from '@saltern/host/lock';
+import { decodeWire, encodeWire } from '@saltern/python';
+import { jobIdOf, type JournalWriter, type Log, type RunOrder, type RunReport } from '@saltern/queue';
+import type { BegunRun, TaskResult } from '../engine/executor.js';
+import { refusedOutcome, runReport } from '../engine/reports.js';
+import { HostConfigService } from '../host-config.service.js';
+import { LedgerStore } from '../ledger/ledger-store.js';
+import { withAnySignal } from '../signals.js';
+import { LOG } from '../tokens.js';
+import { EngineFailure, TaskService, type Stay } from './task.service.js';
+
+interface Delivery {
+  readonly order: RunOrder;
+  readonly journal: JournalWriter;
+  readonly stay: Stay;
+  /** Aborted when the job's lock is lost, or the stay is ending. */
+  readonly stop: AbortSignal;
+}
+
+const untouched = (report?: string): TaskResult => ({ report, touchedHost: false, deferred: [] });
+const unstarted = (kind: 'expired' | 'cancelled'): TaskResult => untouched(encodeWire({ kind } satisfies RunReport));
+
+/** Decides what a delivered job means: a new run, the rest of one, or one that has already ended. */
+@Injectable()
+export class RunService {
+  constructor(
+    @Inject(LedgerStore) private readonly ledgers: LedgerStore,
+    @Inject(TaskService) private readonly tasks: TaskService,
+    @Inject(HostConfigService) private readonly host: HostConfigService,
+    @Inject(LOG) private readonly log: Log,
+  ) {}
+
+  hasBegun(runId: string): boolean {
+    return this.ledgers.has(jobIdOf(runId));
+  }
+
+  /** Whether the journal now has the run's report. */
+  async take(order: RunOrder, journal: JournalWriter, stay: Stay): Promise<boolean> {
+    const result = await withAnySignal([journal.lost, stay.ending], (stop) =>
+      this.advance({ order, journal, stay, stop }).catch((error) => this.failure(order, error)),
+    );
+    try {
+      if (result.report === undefined) {
+        this.log.info(`Run ${order.runId} is left for later${journal.lost.aborted ? ': its lock was lost' : ''}`);
+        return false;
+      }
+      this.ledgers.retire(jobIdOf(order.runId));
+      // First, so that whatever is compiled after this run sees the grains that it changed.
+      if (result.touchedHost) await stay.reportProfile();
+      return (await journal.finish(result.report)) !== 'lost';
+    } finally {
+      await this.tasks.runDeferred(result);
+    }
+  }
+
+  private async advance(delivery: Delivery): Promise<TaskResult> {
+    const { order, stop } = delivery;
+    const ledger = this.ledgers.find(jobIdOf(order.runId));
+    const report = ledger?.textOf('report');
+    if (report !== undefined) {
+      this.log.info(`Run ${order.runId} has already ended, and is not repeated`);
+      return untouched(report);
+    }
+    await this.tasks.endSurvivors();
+    let lock: Lock | undefined;
+    try {
+      if (isStateJob(order.job)) lock = await waitForLock(runLockOf(this.host.config), stop);
+      if (stop.aborted) return untouched();
+      if (!ledger) return await this.begin(delivery);
+      return await this.resume(delivery, ledger.file, decodeWire(ledger.textOf('order') ?? '') as BegunRun);
+    } catch (error) {
+      if (stop.aborted && !lock) return untouched();
+      throw error;
+    } finally {
+      lock?.release();
+    }
+  }
+
+  private async begin(delivery: Delivery): Promise<TaskResult> {
+    const { runId, job, snapshot, startBy } = delivery.order;
+    const run: BegunRun = { runId, job, snapshot, startedAt: Date.now() };
+    const late = (): TaskResult => {
+      this.log.warn(`Run ${runId} is not started: by this host's clock, its deadline has passed`);
+      return unstarted('expired');
+    };
+    if (this.ledgers.isPast(startBy)) return late();
+    const standing = await delivery.journal.start(noProgress(run), false);
+    if (standing === 'lost') return untouched();
+    if (standing !== 'held') return unstarted('cancelled');
+    // Redis may have been away for a long time.
+    if (this.ledgers.isPast(startBy)) return late();
+    this.log.info(`Run ${runId} starts`);
+    return this.perform(delivery, this.ledgers.begin(jobIdOf(runId), startBy, encodeWire(run)));
+  }
+
+  private async resume(delivery: Delivery, ledgerFile: string, run: BegunRun): Promise<TaskResult> {
+    if ((await delivery.journal.start(noProgress(run), true)) === 'lost') return untouched();
+    this.log.info(`Run ${run.runId} resumes`);
+    return this.perform(delivery, ledgerFile);
+  }
+
+  private perform({ journal, stay, stop }: Delivery, ledgerFile: string): Promise<TaskResult> {
+    const onProgress = journal.update.bind(journal);
+    return this.tasks.perform('run', ledgerFile, stay, { cancel: journal.cancelled, stop, onProgress });
+  }
+
+  /** What is wrong with this machine ends the run. What is wrong with Redis only puts it off. */
+  private failure({ runId }: RunOrder, error: unknown): TaskResult {
+    if (!(error instanceof HostError || error instanceof EngineFailure)) throw error;
+    this.log.error(`Run ${runId} cannot go on${error instanceof HostError ? `: ${error.message}` : ''}`);
+    return untouched(runReport(refusedOutcome('worker-failed', error.message), Date.now()));
+  }
+}
+
+const noProgress = ({ startedAt }: BegunRun) => ({ startedAt, finished: 0, changed: 0, failed: 0 });

@@ -1,0 +1,98 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { messageOf } from '@saltern/diagnostics';
+import { createHost } from '@saltern/host/process';
+import { Dict } from '@saltern/python';
+import type { Grant, Log } from '@saltern/queue';
+import type { Executor, Task, TaskControls, TaskResult } from '../engine/executor.js';
+import { Identity } from '../enrolment/identity.js';
+import { HostConfigService } from '../host-config.service.js';
+import { ProcessGroups } from '../ledger/process-groups.js';
+import type { WorkerSettings } from '../settings.js';
+import { EXECUTOR, LOG, SETTINGS } from '../tokens.js';
+
+/** One stay in the fleet, under one grant. */
+export interface Stay {
+  readonly grant: Grant;
+  /** Aborted when the worker is stopping, or has been cut off. */
+  readonly ending: AbortSignal;
+  /** Tells the planner the host's grains as they are now. */
+  reportProfile(): Promise<void>;
+}
+
+/** The engine has died on a task more than once, so trying again is no use. */
+export class EngineFailure extends Error {}
+
+const MOST_CRASHES = 3;
+
+/** Hands runs and calls to the engine, and knows when the machine is left alone. */
+@Injectable()
+export class TaskService {
+  private readonly inHand = new Set<Promise<unknown>>();
+  private survivorsEnded: Promise<void> | undefined;
+  private dropped = false;
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: WorkerSettings,
+    @Inject(HostConfigService) private readonly host: HostConfigService,
+    @Inject(Identity) private readonly identity: Identity,
+    @Inject(EXECUTOR) private readonly executor: Executor,
+    @Inject(LOG) private readonly log: Log,
+  ) {}
+
+  /** No task starts until the commands that outlived the last worker are gone. */
+  endSurvivors(): Promise<void> {
+    const { folder, orphanGraceMs } = this.settings;
+    const onFound = (group: number): void =>
+      this.log.warn(`Process group ${group} outlived the last worker. It has ${orphanGraceMs / 1000} s to finish.`);
+    return (this.survivorsEnded ??= new ProcessGroups(folder).endSurvivors(orphanGraceMs, onFound));
+  }
+
+  /** Throws `EngineFailure`. */
+  perform(kind: Task['kind'], ledgerFile: string, { grant }: Stay, controls: TaskControls): Promise<TaskResult> {
+    const { settings, identity, host } = this;
+    const task = { kind, ledgerFile, grant, settings, ledgerKey: identity.ledgerKey, config: host.portable() };
+    const performing = this.performThroughCrashes(task, controls).finally(() => this.inHand.delete(performing));
+    this.inHand.add(performing);
+    return performing;
+  }
+
+  /** Starts the restarts of the worker's own service that a task held back. They outlive this process. */
+  async runDeferred({ deferred }: TaskResult): Promise<void> {
+    const command = deferred.at(-1);
+    if (!command) return;
+    this.log.info("Running the command for this worker's own service, which was held back");
+    const host = createHost({ grains: new Dict() });
+    await host.run({ ...command, background: true }).catch((error) => this.log.error(messageOf(error)));
+  }
+
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.inHand);
+  }
+
+  /** Ends whatever is running. A chunk in flight is reported as interrupted when its run resumes. */
+  async drop(): Promise<void> {
+    this.dropped = true;
+    await this.executor.close();
+  }
+
+  private async performThroughCrashes(task: Task, controls: TaskControls): Promise<TaskResult> {
+    await this.endSurvivors();
+    for (let crashes = 1; !this.dropped; crashes += 1) {
+      try {
+        return await this.executor.perform(task, controls);
+      } catch (error) {
+        if (this.dropped) break;
+        this.log.error(`The engine died: ${placeOfFault(error)}`);
+        if (crashes === MOST_CRASHES) throw new EngineFailure(`The worker's engine died: ${messageOf(error)}`);
+      }
+    }
+    return { touchedHost: false, deferred: [] };
+  }
+}
+
+/** Without the message, which may quote pillar. */
+function placeOfFault(error: unknown): string {
+  if (!(error instanceof Error)) return typeof error;
+  const frames = error.stack?.slice(error.stack.indexOf(error.message) + error.message.length).match(/at .*/g);
+  return [(error as NodeJS.ErrnoException).code ?? error.name, ...(frames?.slice(0, 5) ?? [])].join(' ');
+}

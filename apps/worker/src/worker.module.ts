@@ -1,0 +1,49 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import type { Log } from '@saltern/queue';
+import type { Executor } from './engine/executor.js';
+import { EnrolmentService } from './enrolment/enrolment.service.js';
+import { Identity } from './enrolment/identity.js';
+import { HostConfigService, type ConfigSource } from './host-config.service.js';
+import { HousekeepingService } from './housekeeping.service.js';
+import { LedgerStore } from './ledger/ledger-store.js';
+import { MembershipService } from './membership.service.js';
+import type { WorkerSettings } from './settings.js';
+import { CONFIG_SOURCE, EXECUTOR, LOG, SETTINGS } from './tokens.js';
+import { CallService } from './work/call.service.js';
+import { RunService } from './work/run.service.js';
+import { TaskService } from './work/task.service.js';
+
+export interface WorkerParts {
+  readonly source: ConfigSource;
+  readonly settings: WorkerSettings;
+  readonly executor: Executor;
+  readonly log: Log;
+}
+
+@Module({
+  providers: [
+    CallService,
+    EnrolmentService,
+    HostConfigService,
+    HousekeepingService,
+    MembershipService,
+    RunService,
+    TaskService,
+  ],
+})
+export class WorkerModule {
+  static of({ source, settings, executor, log }: WorkerParts): DynamicModule {
+    const identity = new Identity(settings.folder);
+    return {
+      module: WorkerModule,
+      providers: [
+        { provide: CONFIG_SOURCE, useValue: source },
+        { provide: SETTINGS, useValue: settings },
+        { provide: EXECUTOR, useValue: executor },
+        { provide: LOG, useValue: log },
+        { provide: Identity, useValue: identity },
+        { provide: LedgerStore, useValue: new LedgerStore(settings.folder, identity.ledgerKey) },
+      ],
+    };
+  }
+}

@@ -1,0 +1,54 @@
+import { messageOf } from '@saltern/diagnostics';
+import { encodeWire } from '@saltern/python';
+import { contexts, keysOf, openOrder, type ControlReply, type ControlRequest } from '../protocol.js';
+import { Script } from '../script.js';
+import type { HostSession } from './run-queue.js';
+
+export type CallRequest = Extract<ControlRequest, { kind: 'call' }>;
+
+/** Gives a `ControlReply` in the wire format. The same call may come again, and must then get the same reply. */
+export type CallAnswerer = (request: CallRequest) => Promise<string>;
+
+const REPLY = new Script<null>(`
+redis.call('HSET', KEYS[1], 'reply', ARGV[1])
+redis.call('PEXPIRE', KEYS[1], ARGV[2])
+redis.call('PUBLISH', ARGV[3], KEYS[1])`);
+
+/** The planner reads a reply at once, and asks again if it missed it. */
+const REPLY_TTL_MS = 15_000;
+
+/** The host's end of the control lane. */
+export class ControlListener {
+  private readonly inHand = new Set<string>();
+
+  constructor(
+    private readonly session: HostSession,
+    private readonly answer: CallAnswerer,
+  ) {}
+
+  hear(sealed: string): void {
+    const { channel, plannerKey, log } = this.session;
+    let request: ControlRequest;
+    try {
+      request = openOrder(channel, plannerKey, 'control', sealed);
+    } catch (error) {
+      log.warn(`Refused a request. It ${messageOf(error)}.`);
+      return;
+    }
+    const { callId } = request;
+    if (this.inHand.has(callId)) return;
+    this.inHand.add(callId);
+    this.reply(request)
+      .catch((error) => log.warn(`Call ${callId} went unanswered: ${messageOf(error)}`))
+      .finally(() => this.inHand.delete(callId));
+  }
+
+  private async reply(request: ControlRequest): Promise<void> {
+    const { redis, channel } = this.session;
+    const { reply, news } = keysOf(channel.name);
+    const text =
+      request.kind === 'ping' ? encodeWire({ value: true } satisfies ControlReply) : await this.answer(request);
+    const sealed = channel.vault.seal(text, contexts.reply(request.callId));
+    await REPLY.run(redis, [reply(request.callId)], [sealed, REPLY_TTL_MS, news]);
+  }
+}

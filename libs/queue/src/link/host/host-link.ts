@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@saltern/diagnostics';
+import { connectRedis, isLoginRefusal } from '../connection.js';
+import type { Grant } from '../enrolment.js';
+import { publicKeyOf } from '../key-pair.js';
+import type { Log } from '../log.js';
+import { CANCEL_NOTICE, keysOf } from '../protocol.js';
+import type { RedisSettings } from '../settings.js';
+import { Vault } from '../vault.js';
+import { ControlListener, type CallAnswerer } from './control-listener.js';
+import { Heartbeat } from './heartbeat.js';
+import { IDLE_WAIT_SECONDS, RunQueue, type HostSession, type RunTaker } from './run-queue.js';
+
+export interface HostLinkOptions {
+  readonly grant: Grant;
+  /** The pinned public key that every order must be signed with. */
+  readonly plannerKey: string;
+  readonly redis: Omit<RedisSettings, 'login'>;
+  readonly runs: RunTaker;
+  readonly answer: CallAnswerer;
+  readonly log: Log;
+}
+
+const CONNECT_MS = 5000;
+const GOODBYE_MS = 2000;
+
+/** A connection that has gone quiet for longer than the longest blocking wait is cut by a partition. */
+const SOCKET_TIMEOUT_MS = (IDLE_WAIT_SECONDS + 10) * 1000;
+
+/** A worker's whole connection to Redis. It needs two sockets: one of them is BullMQ's blocking wait. */
+export class HostLink {
+  /** When Redis began to refuse this host's login, if it still does. */
+  refusedSince: number | undefined;
+  private readonly heartbeat: Heartbeat;
+  private readonly queue: RunQueue;
+
+  private constructor(
+    private readonly session: HostSession,
+    private readonly options: HostLinkOptions,
+  ) {
+    this.heartbeat = new Heartbeat(session);
+    this.queue = new RunQueue(session, options.runs, options.grant.timings.lockMs);
+  }
+
+  static async connect(options: HostLinkOptions): Promise<HostLink> {
+    const { grant, log } = options;
+    const patience = { patienceMs: CONNECT_MS, socketTimeout: SOCKET_TIMEOUT_MS };
+    const redis = await connectRedis({ ...options.redis, login: grant.login }, log, patience);
+    const channel = { name: grant.name, vault: new Vault(Buffer.from(grant.linkKey, 'base64')) };
+    return new HostLink({ redis, channel, plannerKey: publicKeyOf('Ed25519', options.plannerKey), log }, options);
+  }
+
+  /** Resolves once the host is online. */
+  async start(profile: string): Promise<void> {
+    const { redis, channel, log } = this.session;
+    const { requests } = keysOf(channel.name);
+    const control = new ControlListener(this.session, this.options.answer);
+    redis.on('message', (_, message: string) =>
+      message === CANCEL_NOTICE ? this.queue.check() : control.hear(message),
+    );
+    redis.on('error', (error) => {
+      if (isLoginRefusal(error)) this.refusedSince ??= Date.now();
+    });
+    // A refused login makes the client forget its subscription, and a restarted Redis may have forgotten the rest.
+    redis.on('ready', () => {
+      this.refusedSince = undefined;
+      this.queue.check();
+      Promise.all([redis.subscribe(requests), this.queue.configure(), this.heartbeat.beat()]).catch((error) =>
+        log.warn(`Cannot rejoin Redis: ${messageOf(error)}`),
+      );
+    });
+    await redis.subscribe(requests);
+    await this.queue.start();
+    await this.report(profile);
+    this.heartbeat.start(this.options.grant.timings.offlineMs / 3);
+  }
+
+  /** Sends the host's grains and options, in the wire format, if they have changed. */
+  report(profile: string): Promise<void> {
+    return this.heartbeat.report(profile);
+  }
+
+  /** Takes no further job. `idle` resolves once the machine is left alone; Redis then gets only a moment more. */
+  async close(idle: Promise<unknown>): Promise<void> {
+    const drained = this.queue.close();
+    await idle;
+    const goodbye = Promise.allSettled([drained, this.heartbeat.stop()]);
+    await Promise.race([goodbye, sleep(GOODBYE_MS, undefined, { ref: false })]);
+    this.queue.abandon().catch(() => undefined);
+    this.session.redis.disconnect();
+  }
+}

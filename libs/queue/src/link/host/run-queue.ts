@@ -1,0 +1,136 @@
+import type { KeyObject } from 'node:crypto';
+import { messageOf } from '@saltern/diagnostics';
+import { UnrecoverableError, WaitingError, Worker, type Job } from 'bullmq';
+import type { Redis } from 'ioredis';
+import type { Log } from '../log.js';
+import {
+  HOST_QUEUE_PREFIX,
+  jobIdOf,
+  keysOf,
+  openOrder,
+  PROTOCOL_VERSION,
+  runIdOf,
+  versionMismatch,
+  type Channel,
+  type JobData,
+  type RunOrder,
+} from '../protocol.js';
+import { SealError } from '../vault.js';
+import { JournalWriter } from './journal-writer.js';
+
+export interface RunTaker {
+  /** Whether this machine has begun that run, in this process or an earlier one. */
+  hasBegun(runId: string): boolean;
+  /** Resolves to true once the journal has the run's report, and to false if the job must be delivered again. */
+  take(order: RunOrder, journal: JournalWriter): Promise<boolean>;
+}
+
+export interface HostSession {
+  readonly redis: Redis;
+  readonly channel: Channel;
+  readonly plannerKey: KeyObject;
+  readonly log: Log;
+}
+
+/** How long an idle worker blocks on its queue before it looks again. */
+export const IDLE_WAIT_SECONDS = 10;
+
+const EVENTS_KEPT = 10;
+
+/** A host's queue of runs, which it takes one at a time and in order. */
+export class RunQueue {
+  private readonly worker: Worker<Partial<JobData> | null>;
+  private journal: JournalWriter | undefined;
+
+  constructor(
+    private readonly session: HostSession,
+    private readonly taker: RunTaker,
+    lockMs: number,
+  ) {
+    this.worker = new Worker(session.channel.name, (job, token) => this.process(job, token ?? ''), {
+      connection: session.redis,
+      prefix: HOST_QUEUE_PREFIX,
+      autorun: false,
+      lockDuration: lockMs,
+      stalledInterval: Math.ceil(lockMs / 3),
+      // The ledger makes redelivery safe, however often it happens.
+      maxStalledCount: Number.MAX_SAFE_INTEGER,
+      drainDelay: IDLE_WAIT_SECONDS,
+      runRetryDelay: 250,
+    });
+    this.worker.on('error', (error) => session.log.debug(`Run queue: ${messageOf(error)}`));
+    this.worker.on('lockRenewalFailed', () => this.check());
+    this.worker.on('locksRenewed', () => this.check());
+  }
+
+  async start(): Promise<void> {
+    await this.configure();
+    await this.reclaim();
+    await this.worker.waitUntilReady();
+    this.worker.run().catch((error) => this.session.log.error(`The run queue has stopped: ${messageOf(error)}`));
+  }
+
+  /** With a concurrency of one for the whole queue, no later run overtakes one whose worker has died. */
+  async configure(): Promise<void> {
+    const { redis, channel } = this.session;
+    await redis.hset(keysOf(channel.name).queue('meta'), { concurrency: 1, 'opts.maxLenEvents': EVENTS_KEPT });
+  }
+
+  /** Has the run in hand look for a cancel, and for the loss of its lock. */
+  check(): void {
+    this.journal?.check();
+  }
+
+  /** Takes no further job, and resolves once the one in hand is finished or handed back. */
+  close(): Promise<void> {
+    return this.worker.close();
+  }
+
+  /** For when Redis cannot be reached: the job in hand is left to stall. */
+  async abandon(): Promise<void> {
+    this.journal?.lose();
+    await this.worker.disconnect();
+  }
+
+  /** A lock on a run that this machine began is a dead process's, so there is no need to wait until it expires. */
+  private async reclaim(): Promise<void> {
+    const { redis, channel } = this.session;
+    const { queue, lock } = keysOf(channel.name);
+    for (const jobId of await redis.lrange(queue('active'), 0, -1)) {
+      if (!this.taker.hasBegun(runIdOf(jobId))) continue;
+      await redis.sadd(queue('stalled'), jobId);
+      await redis.del(lock(jobId), queue('stalled-check'));
+    }
+  }
+
+  private async process(job: Job<Partial<JobData> | null>, token: string): Promise<void> {
+    const { redis, channel, log } = this.session;
+    const order = this.open(job);
+    this.journal = new JournalWriter(redis, channel, order.runId, token);
+    try {
+      if (await this.taker.take(order, this.journal)) return;
+    } catch (error) {
+      log.warn(`Run ${order.runId} is put off until its job is delivered again: ${messageOf(error)}`);
+      throw new WaitingError();
+    } finally {
+      this.journal = undefined;
+    }
+    // Without the lock this fails, and the check for stalled jobs brings the job back instead.
+    await job.moveToWait(token).catch(() => undefined);
+    throw new WaitingError();
+  }
+
+  private open({ id, data }: Job<Partial<JobData> | null>): RunOrder {
+    const { channel, plannerKey, log } = this.session;
+    try {
+      if (typeof data?.sealed !== 'string') throw new SealError('is not signed and sealed');
+      if (data.version !== PROTOCOL_VERSION) throw new Error(versionMismatch('planner', data.version));
+      const order = openOrder(channel, plannerKey, 'run', data.sealed);
+      if (id !== jobIdOf(order.runId)) throw new SealError('is a copy of another job');
+      return order;
+    } catch (error) {
+      log.warn(`Refused a job. ${error instanceof SealError ? `It ${error.message}.` : messageOf(error)}`);
+      throw new UnrecoverableError('refused');
+    }
+  }
+}

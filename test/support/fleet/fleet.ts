@@ -1,0 +1,152 @@
+import fs from 'node:fs';
+import { RedisServer } from './redis-server.js';
+import { Part, saltern, type Finished, type Launch } from './saltern.js';
+import { Scratch, type Files, type Settings } from './scratch.js';
+import { freePort } from './wait.js';
+
+export interface FleetOptions {
+  /** By path below the root. `$WORK` stands for `fleet.work`. */
+  readonly states?: Files;
+  readonly pillar?: Files;
+  /** IDs, or each ID's own minion settings. The default is web1. */
+  readonly workers?: readonly string[] | Record<string, Settings>;
+  readonly planners?: number;
+  readonly metrics?: boolean;
+  /** Settings for every planner, and for every worker. */
+  readonly master?: Settings;
+  readonly minion?: Settings;
+}
+
+export interface Planner {
+  readonly part: Part;
+  readonly url: string;
+  readonly configDir: string;
+}
+
+export interface ApiRequest {
+  readonly body?: unknown;
+  readonly headers?: Record<string, string>;
+  /** The admin token by default, and none for `null`. */
+  readonly token?: string | null;
+  /** Which planner to ask. */
+  readonly planner?: number;
+}
+
+/** Real Redis, and planners, workers and metrics as processes of their own, on loopback. It runs what is in dist/. */
+export class Fleet extends Scratch {
+  readonly planners: Planner[] = [];
+  readonly workers = new Map<string, Part>();
+  /** The planners' `root_dir`. */
+  readonly plannerRoot = this.path('planner');
+  redis: RedisServer;
+  metrics: Part | undefined;
+  metricsUrl: string;
+
+  private constructor(private readonly options: FleetOptions) {
+    super();
+  }
+
+  /** Resolves once every worker can take a job. Workers are accepted automatically unless `master` says otherwise. */
+  static async start(options: FleetOptions = {}): Promise<Fleet> {
+    const fleet = new Fleet(options);
+    try {
+      await fleet.bringUp();
+      return fleet;
+    } catch (error) {
+      await fleet.stop();
+      throw error;
+    }
+  }
+
+  /** The first planner's process. */
+  get planner(): Part {
+    return this.planners[0].part;
+  }
+
+  get configDir(): string {
+    return this.planners[0].configDir;
+  }
+
+  get adminToken(): string {
+    return fs.readFileSync(`${this.plannerRoot}/etc/saltern/admin.token`, 'utf8').trim();
+  }
+
+  worker(id = 'web1'): Part {
+    return this.workers.get(id);
+  }
+
+  /** Sets up a worker under `hosts/NAME`, and does not start it. Its ID is `name` unless `settings` give another. */
+  addWorker(name: string, settings: Settings = {}, launch?: Launch): Part {
+    const own = { id: name, root_dir: this.path('hosts', name), master: this.planners.map(({ url }) => url) };
+    const configDir = this.configure(`hosts/${name}/etc`, 'minion', { ...own, ...this.options.minion, ...settings });
+    const part = new Part(['worker', '-c', configDir], launch);
+    this.workers.set(name, part);
+    return part;
+  }
+
+  /** `saltern COMMAND -c DIR ...`, as in `fleet.cli('run', '*', 'test.ping')`. */
+  cli(...words: string[]): Promise<Finished> {
+    return saltern([...words, '-c', this.configDir]);
+  }
+
+  /** `saltern run` with JSON output: `returns` is by host. */
+  async run(...words: string[]): Promise<Finished & { returns }> {
+    const finished = await this.cli('run', '--out', 'json', '--static', ...words);
+    return { ...finished, returns: finished.stdout.trim() ? JSON.parse(finished.stdout) : undefined };
+  }
+
+  /** `body` is parsed if it is JSON. */
+  async api(method: string, route: string, { body, headers, token, planner = 0 }: ApiRequest = {}) {
+    const response = await fetch(this.planners[planner].url + route, {
+      method,
+      body: body === undefined || typeof body === 'string' ? (body as string) : JSON.stringify(body),
+      headers: {
+        ...(token !== null && { authorization: `Bearer ${token ?? this.adminToken}` }),
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+        ...headers,
+      },
+    });
+    const text = await response.text();
+    const isJson = text !== '' && response.headers.get('content-type')?.includes('json');
+    return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+  }
+
+  async scrape(): Promise<string> {
+    return (await fetch(this.metricsUrl)).text();
+  }
+
+  /** Ends every process, and removes the folder. */
+  async stop(): Promise<void> {
+    const servers = [...this.planners.map(({ part }) => part), this.metrics];
+    await Promise.all([
+      ...[...this.workers.values()].map((part) => part.dismiss()),
+      ...servers.map((part) => part?.kill()),
+    ]);
+    await this.redis?.stop();
+    this.remove();
+  }
+
+  private async bringUp(): Promise<void> {
+    const { states = {}, pillar = {}, workers = ['web1'], planners = 1, metrics, master } = this.options;
+    this.write('states', states);
+    this.write('pillar', pillar);
+    this.redis = await RedisServer.start(this.path('redis'));
+    const metricsPort = await freePort();
+    this.metricsUrl = `http://127.0.0.1:${metricsPort}/metrics`;
+    const shared = { ...this.trees, root_dir: this.plannerRoot, redis_url: this.redis.url, metrics_port: metricsPort };
+    for (let number = 1; number <= planners; number += 1) {
+      const port = await freePort();
+      const configDir = this.configure(`etc${number}`, 'master', {
+        ...shared,
+        api_port: port,
+        auto_accept: true,
+        ...master,
+      });
+      this.planners.push({ part: new Part(['planner', '-c', configDir]), url: `http://127.0.0.1:${port}`, configDir });
+    }
+    if (metrics) this.metrics = new Part(['metrics', '-c', this.configDir]);
+    await Promise.all([...this.planners.map(({ part }) => part.start()), this.metrics?.start()]);
+    const each = Array.isArray(workers) ? workers.map((id) => [id, {}] as const) : Object.entries(workers);
+    await Promise.all(each.map(([id, settings]) => this.addWorker(id, settings).start()));
+  }
+}

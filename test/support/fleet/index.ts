@@ -1,0 +1,5 @@
+export * from './fleet.js';
+export * from './redis-server.js';
+export * from './saltern.js';
+export * from './scratch.js';
+export * from './wait.js';
