@@ -68,6 +68,9 @@ const PILLAR_SETTINGS = {
   saltenv: arg.text.optional('The environment to compile the pillar for.'),
 };
 
+/** The other `pillar` functions read what salt-call compiled as it started. */
+const COMPILES_PILLAR_AGAIN = /^pillar\.(items|data|ls|obfuscate)$/;
+
 /** A ping must answer even when pillar is slow or broken. */
 const WITHOUT_PILLAR = /^(test\.(ping|version)|sys\.\w+)$/;
 
@@ -83,7 +86,8 @@ async function prepareFunction(call: FunctionCall, site: CompileSite): Promise<P
     const { pillar, problems } = await pillarAt({ ...site, masterless: false }, {});
     return { kind: 'work', work: { ...work, pillar: hasErrors(problems) ? undefined : pillar }, warnings: [] };
   }
-  const { pillar, problems } = await pillarAt(site, readArguments(PILLAR_SETTINGS, call.kwargs));
+  const masterless = site.masterless && COMPILES_PILLAR_AGAIN.test(call.fun);
+  const { pillar, problems } = await pillarAt({ ...site, masterless }, readArguments(PILLAR_SETTINGS, call.kwargs));
   if (hasErrors(problems)) return done(refusal(problems, ExitCode.pillarFailed));
   const kwargs = new Dict(call.kwargs);
   for (const used in PILLAR_SETTINGS) kwargs.delete(used);

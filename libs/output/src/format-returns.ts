@@ -65,9 +65,8 @@ function forPeople([host, outcome]: Return, style: OutputStyle, paint: Paint): s
 }
 
 function asJson(data: Dict, indent: number | undefined): string {
-  const fallback = (value: Value) => (value instanceof Uint8Array ? Buffer.from(value).toString() : str(value));
   // JSON escapes the first 32 control characters itself; a terminal acts on these too.
-  return dumpJson(data, { indent, ensureAscii: false, fallback }).replace(
+  return dumpJson(data, { indent, ensureAscii: false, fallback: str }).replace(
     /[\u007f-\u009f]/g,
     (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
   );

@@ -52,7 +52,7 @@ describe('malformed files', () => {
     const { chunks, problems } = await compile(
       {
         'top.sls': "base:\n  '*':\n    - demo",
-        'demo.sls': 'include:\n  - broken\n  - wbe\nsound: test.nop',
+        'demo.sls': 'include:\n  - broken\n  - webb\nsound: test.nop',
         'broken.sls': 'a: {{ nothing }}',
         'web.sls': '',
       },
@@ -61,7 +61,7 @@ describe('malformed files', () => {
     expect(chunks.map(({ id }) => id)).toEqual(['sound']);
     expect(problems.map(({ place }) => place?.path)).toEqual(['broken.sls', 'demo.sls']);
     expect(problems[0].notes.map(({ place }) => `${place?.path}:${place?.line}`)).toEqual(['demo.sls:2', 'top.sls:3']);
-    expect(problems[1].hint).toContain('web');
+    expect(problems[1].hint).toContain("'web'");
   });
 });
 

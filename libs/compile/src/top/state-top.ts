@@ -5,7 +5,7 @@ import { Dict, isTruthy, str } from '@saltern/python';
 import { Report, shapeOf } from '../report.js';
 import { listSetting, textSetting } from '../settings.js';
 import { SlsTree, type SlsReference } from '../sls-tree.js';
-import { entryMatches, MergedTop, settingOf, type TopEntry } from './entry.js';
+import { entryMatches, MergedTop, type TopEntry } from './entry.js';
 import { readTopFiles, type TopSection, type TopSource } from './top-file.js';
 
 const STRATEGY = arg.choice('merge', 'same', 'merge_all').default('merge', 'How the top files combine');
@@ -75,11 +75,11 @@ function mergeTops({ minion: { config }, report }: TopSource, files: TopFiles): 
 }
 
 function joinEntries(earlier: TopEntry, later: TopEntry): TopEntry {
-  const matcher = settingOf(later, 'match') ?? settingOf(earlier, 'match');
+  const keyed = [...earlier.items, ...later.items].filter(({ key }) => key !== undefined);
   const names = (entry: TopEntry) => entry.items.filter(({ key }) => key === undefined);
   const listed = new Set(names(earlier).map(({ value }) => value));
   const added = names(later).filter(({ value }) => !listed.has(value));
-  return { ...later, items: [...(matcher ? [matcher] : []), ...names(earlier), ...added] };
+  return { ...later, items: [...keyed, ...names(earlier), ...added] };
 }
 
 /** An item `dev: tools` takes an SLS from another environment. */

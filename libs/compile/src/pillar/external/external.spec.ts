@@ -82,8 +82,8 @@ describe('external pillars', () => {
 
   it('render the files of a file tree', async () => {
     const config = 'ext_pillar: [file_tree: {root_dir: ROOT, template: True}]';
-    const { pillar } = await compile(config, { 'hosts/web1/a': 'n: {{ 1 + 1 }}', 'hosts/web1/b': '#!jinja\n{{ 3 }}' });
-    expect(toJson(pillar)).toEqual({ a: { n: 2 }, b: '3' });
+    const { pillar } = await compile(config, { 'hosts/web1/a': 'n: {{ 1 + 1 }}', 'hosts/web1/b': '#!json\n[3]' });
+    expect(toJson(pillar)).toEqual({ a: { n: 2 }, b: [3] });
   });
 
   it('know which layer of a stack won', async () => {

@@ -77,8 +77,10 @@ async function readFolder(context: ExternalContext, settings: Settings, top: str
 async function readValue(context: ExternalContext, settings: Settings, file: string, relative: string): Promise<Value> {
   const whole = Buffer.from(readBytes(file) ?? []);
   const bytes = whole.at(-1) === 0x0a && !keepsNewline(settings, relative) ? whole.subarray(0, -1) : whole;
-  if (!settings.template) return isUtf8(bytes) ? bytes.toString() : bytes;
   const { minion } = context;
+  // Salt gives bytes, which become text on their way from a master, and stay bytes without one.
+  const masterless = minion.config.opts.get('__cli') === 'salt-call';
+  if (!settings.template) return !masterless && isUtf8(bytes) ? bytes.toString() : bytes;
   const { renderer_blacklist, renderer_whitelist, render_default: renderer } = settings;
   const config = withOptions(minion.config, { renderer_blacklist, renderer_whitelist });
   return renderSource({ ...minion, config }, decodeSource(bytes, file, true), { env: 'base', secret: true, renderer });
