@@ -14,3 +14,4 @@ export { cacheEntry, cacheFolder, downloadPath } from './cache.js';
 export * from './digest.js';
 export * from './encoding.js';
 export * from './source.js';
+export * from './paths.js';

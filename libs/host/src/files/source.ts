@@ -4,7 +4,7 @@ import { Dict, isTruthy, repr, sequenceOf, str, type Value } from '@saltern/pyth
 import { request, shownUrl, type HttpRequest } from '../http/index.js';
 import { downloadPath, downloadTo, dropDownload, isCurrent } from './cache.js';
 import { hashContent } from './content.js';
-import { findDigest, parseDigest, type Digest } from './digest.js';
+import { findDigest, parseDigest, type Digest, type DigestNames } from './digest.js';
 import { isFile, modeOf, readText, statPath } from './inspect.js';
 
 export interface SourceSite {
@@ -61,6 +61,20 @@ export async function findSource(site: SourceSite, wanted: SourceRequest): Promi
   const [only] = candidates;
   if (only && candidates.length === 1) throw new ArgumentError(only.whyMissing(), 'source');
   throw new ArgumentError(`None of the sources exists: ${candidates.map(({ url }) => url).join(', ')}`, 'source');
+}
+
+/** What a `source_hash` stands for. A checksum file is fetched each time. */
+export async function resolveDigest(
+  site: SourceSite,
+  hash: string,
+  names: DigestNames,
+  verifySsl?: boolean,
+): Promise<Digest> {
+  if (!/^(\/|\w+:\/\/)/.test(hash)) return parseDigest(hash);
+  const listing = await fetchSource(site, { source: hash, fresh: true, verifySsl });
+  const digest = findDigest(readText(listing.path) ?? '', names);
+  if (!digest) throw new ArgumentError(`The source_hash file ${listing.url} holds no hash`, 'source_hash');
+  return digest;
 }
 
 function candidate(site: SourceSite, wanted: SourceRequest, item: Value): Source {
@@ -164,11 +178,7 @@ export class Source {
   private async readDigest(): Promise<Digest | undefined> {
     const { hash, hashName, destination, skipVerify, verifySsl } = this.wanted;
     if (!hash || skipVerify || this.tree) return undefined;
-    if (!/^(\/|\w+:\/\/)/.test(hash)) return parseDigest(hash);
-    const listing = await fetchSource(this.site, { source: hash, fresh: true, verifySsl });
-    const digest = findDigest(readText(listing.path) ?? '', { hashName, destination, source: this.address });
-    if (!digest) throw new ArgumentError(`The source_hash file ${listing.url} holds no hash`, 'source_hash');
-    return digest;
+    return resolveDigest(this.site, hash, { hashName, destination, source: this.address }, verifySsl);
   }
 
   private httpRequest(): HttpRequest {

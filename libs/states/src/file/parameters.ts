@@ -1,13 +1,8 @@
-import { arg, ArgumentError, ParameterType, type StateContext } from '@saltern/contracts';
-import { accountArgument, ENCODING_ERRORS, expandHome, readMode, type SourceSite } from '@saltern/host/files';
-import { Dict, isTruthy, repr } from '@saltern/python';
+import { arg, ParameterType, type StateContext } from '@saltern/contracts';
+import { absolutePath, accountArgument, ENCODING_ERRORS, readMode, type SourceSite } from '@saltern/host/files';
+import { Dict, isTruthy } from '@saltern/python';
 
-export const absolutePath = new ParameterType('absolute path', (value) => {
-  const path = expandHome(arg.text.read(value));
-  if (!path.startsWith('/') || path.includes('\0'))
-    throw new ArgumentError(`must be an absolute path, not ${repr(value)}`);
-  return path;
-});
+export { absolutePath };
 
 export const modeOrKeep = new ParameterType<number | 'keep'>('mode, or keep', (value) =>
   typeof value === 'string' && value.toLowerCase() === 'keep' ? 'keep' : readMode(value),

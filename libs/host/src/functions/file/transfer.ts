@@ -1,0 +1,119 @@
+import { basename, dirname, join } from 'node:path';
+import { arg, hostFunction, type FunctionSet, type HostFunctionContext } from '@saltern/contracts';
+import { isTruthy, str } from '@saltern/python';
+import {
+  anyPath,
+  bytesOf,
+  decodeText,
+  isFolder,
+  makeFolders,
+  Source,
+  writeFile,
+  type Content,
+  type SourceRequest,
+} from '../../files/index.js';
+
+const path = arg.text.required('A `salt://`, HTTP(S) or local address.');
+const dest = anyPath.default('', 'Where to put it on the host.');
+const saltenv = arg.text.optional('The environment of a `salt://` address.');
+const makedirs = arg.flag.default(false, 'Create missing parent folders.');
+const sourceHash = arg.text.optional('Use a cached download if it has this hash, and refuse one that has not.');
+
+function sourceOf(
+  args: { path: string; saltenv?: string },
+  { host, minion }: HostFunctionContext,
+  more?: Omit<SourceRequest, 'source'>,
+) {
+  const configured = minion.config.opts.get('saltenv');
+  const env = args.saltenv || (isTruthy(configured) ? str(configured ?? '') : 'base');
+  return new Source({ host, minion, env }, args.path, { source: args.path, fresh: !more?.useEtag, ...more });
+}
+
+const isAvailable = (source: Source) => source.isRemote || source.exists();
+
+async function deliver(
+  { host }: HostFunctionContext,
+  args: { path: string; dest: string; makedirs: boolean },
+  content: Content,
+) {
+  const file = isFolder(args.dest) ? join(args.dest, basename(args.path.replace(/\?.*/s, ''))) : args.dest;
+  if (args.makedirs) makeFolders(host, dirname(file));
+  await writeFile(host, file, content);
+  return file;
+}
+
+export const transferFunctions: FunctionSet = {
+  'cp.get_url': hostFunction({
+    summary:
+      'Fetches an address, and returns the path of the copy. With `dest=None`, returns its text. False if it is missing.',
+    parameters: { path, dest, saltenv, makedirs, source_hash: sourceHash },
+    async call(args, context) {
+      const source = sourceOf(args, context, { hash: args.source_hash });
+      if (!isAvailable(source)) return false;
+      const file = await source.fetchVerified();
+      if (context.given.get('dest') !== null) return args.dest ? deliver(context, args, { file }) : file;
+      const text = decodeText(bytesOf({ file }));
+      source.discard();
+      return text;
+    },
+  }),
+  'cp.get_file': hostFunction({
+    summary: "Copies a file of the tree to the host, and returns its path, or '' if the tree has no such file.",
+    parameters: { path, dest, saltenv, makedirs },
+    unsupported: ['template', 'gzip'],
+    async call(args, context) {
+      const source = sourceOf(args, context);
+      if (!source.exists()) return '';
+      const file = await source.fetch();
+      return args.dest ? deliver(context, args, { file }) : file;
+    },
+  }),
+  'cp.get_template': hostFunction({
+    summary:
+      "Renders a template into a file, and returns its path, or '' if it is missing. Further arguments are variables.",
+    parameters: {
+      path,
+      dest: anyPath.required('Where to put it on the host.'),
+      template: arg.choice('jinja').optional('The engine.'),
+      saltenv,
+      makedirs,
+    },
+    keywords: true,
+    async call(args, context) {
+      const { tree } = sourceOf(args, context);
+      if (!tree) return '';
+      return deliver(
+        context,
+        args,
+        await context.minion.renderTemplate({ source: tree, env: tree.env, variables: context.keywords }),
+      );
+    },
+  }),
+  'cp.cache_file': hostFunction({
+    summary:
+      'Makes an address readable on the host, and returns a path that must not be written to. False if it is missing.',
+    parameters: {
+      path,
+      saltenv,
+      source_hash: sourceHash,
+      verify_ssl: arg.flag.default(true, "Check an HTTPS server's certificate."),
+      use_etag: arg.flag.default(false, "Download again only if the server's ETag has changed."),
+    },
+    call(args, context) {
+      const source = sourceOf(args, context, {
+        hash: args.source_hash,
+        verifySsl: args.verify_ssl,
+        useEtag: args.use_etag,
+      });
+      return isAvailable(source) && source.fetchVerified();
+    },
+  }),
+  'cp.is_cached': hostFunction({
+    summary: "The path at which an address can be read with no download, or ''.",
+    parameters: { path, saltenv },
+    call(args, context) {
+      const source = sourceOf(args, context, { fresh: false, skipVerify: true });
+      return source.exists() ? source.fetch() : '';
+    },
+  }),
+};
