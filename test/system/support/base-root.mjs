@@ -43,6 +43,7 @@ function inside(root, script) {
   const mounted = 'mount -t proc proc "$1/proc" && exec chroot "$1" sh -ec "$2"';
   execFileSync('unshare', ['--mount', '--pid', '--fork', 'sh', '-c', mounted, 'sh', root, script], {
     env: { ...env, ...Object.fromEntries(proxies) },
+    stdio: 'pipe',
     maxBuffer: 2 ** 26,
   });
 }

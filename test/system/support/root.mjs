@@ -52,8 +52,10 @@ function firstProcess(parent) {
 }
 
 class Root {
-  constructor(pid, stop) {
+  constructor(pid, overlay, stop) {
     this.pid = pid;
+    /** A folder, as seen from outside, that holds every file in which the root differs from the base. */
+    this.overlay = overlay;
     /** Ends every process in the root, and discards it. */
     this.stop = stop;
   }
@@ -121,7 +123,7 @@ export async function startRoot({ init = 'systemd', binds = [], readOnlyBinds = 
       if (nspawn.exitCode !== null) throw new Error(`The root did not start: ${(await ended)[0]}`);
       return firstProcess(nspawn.pid);
     });
-    const root = new Root(pid, stop);
+    const root = new Root(pid, `/proc/${nspawn.pid}/root${SCRATCH}/upper`, stop);
     const booted = async () => /running|degraded/.test((await root.run(['systemctl', 'is-system-running'])).stdout);
     if (init === 'systemd') await until('systemd to boot', booted);
     return root;

@@ -1,0 +1,22 @@
+/** One state function, put through a dry run, a run and a second run. The scenarios of a file share a root, in order. */
+export interface Scenario {
+  /** The function under test. Only its results are judged; any other state in `sls` must merely succeed. */
+  covers: string;
+  /** Tells apart several scenarios of one function. */
+  title?: string;
+  /** Written first. A relative path is in the state tree, and text that starts with #! is made executable. */
+  files?: Record<string, string>;
+  /** A shell script that prepares the root. */
+  setup?: string;
+  sls: string;
+  /** A shell script that succeeds only if the run did its work. It must fail before the run. */
+  verify?: string;
+  /** What the run's `changes` must contain. */
+  changes?: Record<string, unknown>;
+  /** What the dry run's `changes` must equal. */
+  predicted?: Record<string, unknown>;
+  /** For a function that does not converge: it acts on every run, it only ever looks, or it is there to fail. */
+  nature?: 'acts-every-time' | 'never-changes' | 'fails';
+  /** The dry run's result, for the few functions to which Salt gives another than None. */
+  dryResult?: boolean;
+}
