@@ -6,12 +6,13 @@ import ts from 'typescript-eslint';
 const TESTS = ['**/*.spec.ts', '**/testing/**', 'test/**'];
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage', '**/fixtures'] },
+  { ignores: ['dist', '.demo', 'coverage', '**/fixtures'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },
     rules: { eqeqeq: 'error', 'no-eval': 'error', 'no-new-func': 'error' },
   },
+  { files: ['bin/**'], languageOptions: { sourceType: 'commonjs' } },
   { files: ['**/*.ts'], extends: [ts.configs.recommended] },
   {
     files: ['apps/**/*.ts', 'libs/**/*.ts'],

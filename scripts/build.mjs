@@ -1,9 +1,13 @@
 // Bundles each app, and each thread or child process that an app starts, into one file in dist/.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { build } from 'esbuild';
 
 const root = path.resolve(import.meta.dirname, '..');
+const dist = path.join(root, 'dist');
 
 // Nest tries to load these and carries on without them.
 const OPTIONAL_PEERS = [
@@ -28,18 +32,69 @@ function entryPoints() {
   return entries;
 }
 
-await build({
+const COMMON = {
   absWorkingDir: root,
-  entryPoints: entryPoints(),
-  outdir: 'dist',
   bundle: true,
   platform: 'node',
   target: 'node20',
-  format: 'esm',
-  keepNames: true,
   external: OPTIONAL_PEERS,
-  banner: {
-    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
-  },
   logLevel: 'warning',
-}).catch(() => process.exit(1));
+};
+
+/** The form that bin/load-bundle.js runs: one function, all in ASCII, with its hash on the last line. */
+async function buildCached(name, entry) {
+  const { outputFiles } = await build({
+    ...COMMON,
+    entryPoints: [entry],
+    write: false,
+    format: 'cjs',
+    minifyWhitespace: true,
+    lineLimit: 200,
+    legalComments: 'none',
+    // A script that comes from the code cache cannot use import().
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__bundleUrl' },
+    banner: { js: "(function (require, __bundleUrl) { 'use strict';" },
+    footer: { js: '})' },
+  });
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const text = outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape);
+  const hash = createHash('sha256').update(text).digest('hex').slice(0, 16);
+  for (const file of fs.readdirSync(dist)) {
+    if (file.startsWith(`${name}.`) && file.endsWith('.cache') && !file.includes(hash))
+      fs.rmSync(path.join(dist, file));
+  }
+  fs.writeFileSync(path.join(dist, `${name}.cjs`), `${text}// ${hash}\n`);
+}
+
+function buildModules(entries) {
+  const banner =
+    "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
+  return build({
+    ...COMMON,
+    entryPoints: entries,
+    outdir: dist,
+    format: 'esm',
+    keepNames: true,
+    banner: { js: banner },
+  });
+}
+
+/** One real dry run, so that the code cache holds what a run needs whichever command comes first. */
+function warmCache() {
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'saltern-build-'));
+  fs.writeFileSync(path.join(scratch, 'minion'), `root_dir: ${scratch}\nscratch_dir: ${scratch}\n`);
+  const trees = ['--file-root', 'examples/states', '--pillar-root', 'examples/pillar'];
+  const words = ['bin/saltern', 'call', '-c', scratch, ...trees, '--out', 'json', 'state.apply', 'test=True'];
+  spawnSync(process.execPath, words, { cwd: root, stdio: 'ignore' });
+  fs.rmSync(scratch, { recursive: true });
+}
+
+const { cli, ...servers } = entryPoints();
+fs.mkdirSync(dist, { recursive: true });
+await Promise.all([buildCached('cli', cli), buildModules(servers)]).catch((error) => {
+  // esbuild has printed its own errors.
+  if (!error.errors) console.error(error);
+  process.exit(1);
+});
+warmCache();
