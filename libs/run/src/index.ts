@@ -1,2 +1,3 @@
 export * from './options.js';
 export * from './run-plan.js';
+export { holdsSlot } from './slots.js';

@@ -7,7 +7,7 @@ const PREFIX = '__slot__:';
 const isSlot = (value: Value): value is string => typeof value === 'string' && value.startsWith(PREFIX);
 
 /** Salt looks for slots in an argument, in a list's items, and in the values of a mapping at either level. */
-function holdsSlot(value: Value): boolean {
+export function holdsSlot(value: Value): boolean {
   const inItem = (item: Value) => (item instanceof Dict ? [...item.values()].some(isSlot) : isSlot(item));
   return Array.isArray(value) ? value.some(inItem) : inItem(value);
 }

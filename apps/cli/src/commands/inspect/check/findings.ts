@@ -1,0 +1,39 @@
+import { formatOrigin, type Problem } from '@saltern/diagnostics';
+import { pillarMinionFor } from '@saltern/engine';
+import { cached } from '@saltern/plan';
+import type { Subject } from '../subject.js';
+import { emptyAnswer, inspectWithoutHost } from '../without-host.js';
+import { argumentProblems } from './arguments.js';
+import { grainTargetWarnings } from './grain-targets.js';
+import { SourceCheck } from './sources.js';
+
+export interface Finding extends Problem {
+  /** The IDs of the hosts that have this problem. */
+  readonly hosts: string[];
+}
+
+export interface Findings {
+  readonly hosts: readonly { readonly id: string; readonly states: number }[];
+  readonly problems: readonly Finding[];
+}
+
+/** Checks each host in turn. A problem that several have, or that a loop repeats, is listed once. */
+export async function checkHosts(subjects: readonly Subject[], pinnedGrains: readonly string[]): Promise<Findings> {
+  const hosts = [];
+  const found = new Map<string, Finding>();
+  for (const subject of subjects) {
+    const { id } = subject.config;
+    const { problems, chunks, draft, minion } = await inspectWithoutHost(subject);
+    const sources = new SourceCheck(minion);
+    const pillarMinion = pillarMinionFor({ ...subject, askHost: emptyAnswer });
+    const all = [problems, await grainTargetWarnings(pillarMinion, pinnedGrains)];
+    for (const chunk of draft?.chunks ?? chunks) all.push(argumentProblems(chunk), await sources.problemsOf(chunk));
+    for (const problem of all.flat()) {
+      const key = `${problem.place ? formatOrigin(problem.place) : ''} ${problem.severity} ${problem.message}`;
+      const finding = cached(found, key, (): Finding => ({ ...problem, hosts: [] }));
+      if (finding.hosts.at(-1) !== id) finding.hosts.push(id);
+    }
+    hosts.push({ id, states: chunks.length });
+  }
+  return { hosts, problems: [...found.values()] };
+}

@@ -1,0 +1,23 @@
+import { errorAt, ProblemError } from '@saltern/diagnostics';
+import { Dict, str } from '@saltern/python';
+import { keyOrigin } from '@saltern/render';
+import { readMapping, subjectOf, type Subject, type SubjectFlags } from '../subject.js';
+
+/** One subject for each host of an inventory, which maps IDs to their grains. Those go on top of `--grains`. */
+export function subjectsFrom(path: string, flags: SubjectFlags, names: readonly string[]): Subject[] {
+  const inventory = readMapping(path, 'host IDs to grains');
+  const problems = [...inventory].flatMap(([id, grains]) =>
+    grains === null || grains instanceof Dict
+      ? []
+      : [errorAt(keyOrigin(inventory, id), 'bad-inventory', `The grains of '${str(id)}' must be a mapping`)],
+  );
+  const chosen = [...inventory].filter(([id]) => flags.id === undefined || flags.id === str(id));
+  if (chosen.length === 0) {
+    problems.push(errorAt(undefined, 'bad-inventory', `${path} lists no host${flags.id ? ` '${flags.id}'` : ''}`));
+  }
+  if (problems.length > 0) throw new ProblemError(problems);
+  return chosen.map(([id, own]) => {
+    const subject = subjectOf({ ...flags, id: str(id) }, names);
+    return { ...subject, grains: new Dict([...(subject.grains ?? []), ...(own instanceof Dict ? own : [])]) };
+  });
+}

@@ -1,0 +1,123 @@
+import { tagOf, type Chunk } from '@saltern/contracts';
+import { formatOrigin } from '@saltern/diagnostics';
+import {
+  cached,
+  describeTarget,
+  findTangles,
+  functionOf,
+  isReversed,
+  referenceTo,
+  Waits,
+  type Group,
+  type Link,
+  type Plan,
+} from '@saltern/plan';
+import { str } from '@saltern/python';
+
+export interface StateNode {
+  readonly key: string;
+  readonly id: string;
+  readonly function: string;
+  readonly name: string;
+  readonly sls: string;
+  readonly place?: string;
+  /** From 1. Absent if the tree is refused. */
+  readonly position?: number;
+  readonly inCycle: boolean;
+}
+
+/** What one `sls:`, wildcard or `names` requisite matches. */
+export interface GroupNode {
+  readonly key: string;
+  readonly label: string;
+}
+
+/** It points from what comes first to what waits. `member` joins a state to a group. */
+export interface Edge {
+  readonly from: string;
+  readonly to: string;
+  readonly kind: string;
+  readonly place?: string;
+  readonly inCycle: boolean;
+}
+
+export interface Drawing {
+  readonly nodes: readonly StateNode[];
+  readonly groups: readonly GroupNode[];
+  readonly edges: readonly Edge[];
+}
+
+export function draw({ chunks, links }: Pick<Plan, 'chunks' | 'links'>, plan: Plan | undefined): Drawing {
+  const tangles = new Map(
+    findTangles(chunks, new Waits(links)).flatMap(({ members }) => members.map((chunk) => [chunk, members])),
+  );
+  const positions = new Map(plan?.chunks.map((chunk, index) => [chunk, index + 1]));
+  const nodes = (plan?.chunks ?? chunks).map((chunk) => ({
+    key: tagOf(chunk),
+    id: chunk.id,
+    function: functionOf(chunk),
+    name: str(chunk.name),
+    sls: chunk.sls,
+    place: chunk.origins.id && formatOrigin(chunk.origins.id),
+    position: positions.get(chunk),
+    inCycle: tangles.has(chunk),
+  }));
+  const joiner = new Joiner(tangles);
+  for (const link of links) if (link.owners.length > 0 && link.targets.length > 0) joiner.add(link);
+  return { nodes, groups: joiner.groups, edges: [...joiner.edges.values()] };
+}
+
+/** One side of an edge: a state, or a group that is drawn once for all the edges that leave it, or that reach it. */
+interface End {
+  readonly key: string;
+  readonly tangles: ReadonlySet<Group>;
+  /** Marks the edges between a group and its members in a tangle. */
+  readonly memberEdges: ReadonlyMap<Group | undefined, string[]>;
+}
+
+class Joiner {
+  readonly groups: GroupNode[] = [];
+  readonly edges = new Map<string, Edge>();
+  private readonly ends = { from: new Map<Group, End>(), to: new Map<Group, End>() };
+
+  constructor(private readonly tangles: ReadonlyMap<Chunk, Group>) {}
+
+  add(link: Link): void {
+    const { kind, owners, targets, author, requisite } = link;
+    const [first, second] = kind === 'prereq' ? [owners, targets] : [targets, owners];
+    const named = isReversed(requisite) ? owners : targets;
+    const labelOf = (group: Group) => (group === named ? describeTarget(requisite) : referenceTo(author));
+    const [from, to] = [this.endOf(first, 'from', labelOf(first)), this.endOf(second, 'to', labelOf(second))];
+    const shared = kind === 'listen' ? [] : [...from.tangles].filter((tangle) => to.tangles.has(tangle));
+    this.put({ from: from.key, to: to.key, kind, place: formatOrigin(requisite.origin), inCycle: shared.length > 0 });
+    for (const key of shared.flatMap((tangle) => [from, to].flatMap((end) => end.memberEdges.get(tangle) ?? []))) {
+      const edge = this.edges.get(key);
+      if (edge) this.edges.set(key, { ...edge, inCycle: true });
+    }
+  }
+
+  private endOf(group: Group, side: 'from' | 'to', label: string): End {
+    return cached(this.ends[side], group, () => {
+      const tangles = new Set(
+        group.flatMap((chunk) => (this.tangles.has(chunk) ? [this.tangles.get(chunk) ?? []] : [])),
+      );
+      const memberEdges = new Map<Group | undefined, string[]>();
+      if (group.length === 1) return { key: group.map(tagOf).join(), tangles, memberEdges };
+      const key = `group-${this.groups.length + 1}`;
+      this.groups.push({ key, label });
+      for (const chunk of group) {
+        const [from, to] = side === 'from' ? [tagOf(chunk), key] : [key, tagOf(chunk)];
+        cached(memberEdges, this.tangles.get(chunk), () => []).push(
+          this.put({ from, to, kind: 'member', inCycle: false }),
+        );
+      }
+      return { key, tangles, memberEdges };
+    });
+  }
+
+  private put(edge: Edge): string {
+    const key = JSON.stringify([edge.from, edge.to, edge.kind]);
+    cached(this.edges, key, () => edge);
+    return key;
+  }
+}

@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import { errorAt, ProblemError } from '@saltern/diagnostics';
+import type { InspectOptions } from '@saltern/engine';
+import { Dict, type Value } from '@saltern/python';
+import { decodeSource, parseArgument, parseYaml } from '@saltern/render';
+import { InvalidArgumentError, type Command } from 'commander';
+import { addTreeFlags, configFromFlags, type TreeFlags } from '../../tree-flags.js';
+
+/** The flags that say which tree to look at, and as which host. */
+export interface SubjectFlags extends TreeFlags {
+  readonly grains?: string;
+  readonly pillar?: Dict;
+  readonly saltenv?: string;
+  readonly pillarenv?: string;
+}
+
+export type Subject = Omit<InspectOptions, 'askHost'>;
+
+function readPillar(text: string): Dict {
+  const pillar = parseArgument(text);
+  if (pillar instanceof Dict) return pillar;
+  throw new InvalidArgumentError(`Use a mapping, such as '{"app": {"version": 2}}'.`);
+}
+
+export function addSubjectFlags(command: Command): Command {
+  return addTreeFlags(command)
+    .option('--grains <file>', "YAML or JSON grains, on top of this machine's")
+    .option('--pillar <mapping>', 'pillar data on top of the pillar tree', readPillar)
+    .option('--saltenv <name>', 'the environment to take states from')
+    .option('--pillarenv <name>', 'the environment to take pillar from');
+}
+
+export function readMapping(path: string, what: string): Dict {
+  const file = decodeSource(fs.readFileSync(path), path);
+  const data: Value = parseYaml(file) ?? new Dict();
+  if (data instanceof Dict) return data;
+  throw new ProblemError(errorAt({ file, offset: 0 }, 'not-a-mapping', `This file must be a mapping of ${what}`));
+}
+
+/** `names` may be separate words or lists with commas. Without any, the subject is the highstate. */
+export function subjectOf(flags: SubjectFlags, names: readonly string[]): Subject {
+  const grains = flags.grains === undefined ? undefined : readMapping(flags.grains, 'grains');
+  const id = grains?.get('id');
+  const config = configFromFlags({ ...flags, id: flags.id ?? (typeof id === 'string' ? id : undefined) });
+  const sls = names.flatMap((name) => name.split(',')).filter(Boolean);
+  const { pillar, saltenv, pillarenv } = flags;
+  return { config, grains, pillar, saltenv, pillarenv, sls: sls.length > 0 ? sls : undefined };
+}
