@@ -36,7 +36,8 @@ export function errorIn(
   const start = Math.max(0, column - LONGEST_SHOWN / 2);
   const end = start + LONGEST_SHOWN;
   const rendered = (start > 0 ? '…' : '') + line.slice(start, end) + (line.length > end ? '…' : '');
-  return errorAt(span, code, message, { rendered, ...details });
+  // Even in a state file, what was substituted may have come from the pillar.
+  return errorAt(span, code, message, { rendered, secret: true, ...details });
 }
 
 function lineAround(text: string, offset: number): { line: string; column: number } {
