@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { dataFunction, HostError } from '@saltern/contracts';
-import { formatOrigin, SourceFile } from '@saltern/diagnostics';
+import { formatOrigin, formatProblem, SourceFile } from '@saltern/diagnostics';
 import { Dict, toDict } from '@saltern/python';
 import { problemOf } from '../testing/problems.js';
 import { treeWith } from '../testing/tree.js';
@@ -23,8 +23,7 @@ describe('salt', () => {
 
   it.each(["salt['pillar.gte']('a')", "salt.pillar.gte('a')"])('names what %s lacks, with a near miss', async (call) => {
     const problem = await problemOf(() => treeWith().text(`\n{{ ${call} }}`));
-    expect(problem).toMatchObject({ message: "Saltern has no function 'pillar.gte'", place: { line: 2 } });
-    expect(problem.hint).toMatch(/get'/);
+    expect(formatProblem(problem)).toMatch(/^text:2:\d+: error: Saltern has no function 'pillar.gte'.*'pillar.get'/s);
   });
 
   it('places a failure at the call, also after waiting for it', async () => {

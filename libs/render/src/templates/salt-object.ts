@@ -1,5 +1,5 @@
 import { ArgumentError, HostError, type Minion } from '@saltern/contracts';
-import { deeper } from '@saltern/diagnostics';
+import { deeper, didYouMean } from '@saltern/diagnostics';
 import { requireDefined } from '@saltern/jinja';
 import { Dict, PyError, PyFunction, PyObject, sequenceOf, withParameters } from '@saltern/python';
 import type { Eventually, Value } from '@saltern/python';
@@ -68,12 +68,8 @@ class SaltModule extends PyObject {
   }
 
   override describeMissing(name: string): string {
-    return this.salt.describeMissing(`${this.name}.${name}`);
-  }
-
-  override names(): Iterable<string> {
-    const prefix = `${this.name}.`;
-    return [...this.salt.names()].filter((each) => each.startsWith(prefix)).map((each) => each.slice(prefix.length));
+    const fun = `${this.name}.${name}`;
+    return `${this.salt.describeMissing(fun)}. ${didYouMean(fun, this.salt.names()) ?? ''}`.replace(/\. $/, '');
   }
 }
 

@@ -42,6 +42,8 @@ describe('mistakes', () => {
     ['a: 1\n\t\nb: 2', '2:1', 'tab'],
     ['a: |\n  \tx', '2:3', 'tab'],
     ['a: b: c', '1:5', "cannot hold ': '"],
+    ['a: b: c\n'.repeat(300), '1:5', "cannot hold ': '"],
+    ['a: b: c\nd: *', '1:5', "cannot hold ': '"],
     ['a: 1\n  b: 2', '2:4', 'indented'],
     ['a:\n  file.managed\n    - name: x', '2:3', "no ':'"],
     ['a: 1\nb\nc: 2', '2:1', "no ':'"],
@@ -67,7 +69,7 @@ describe('mistakes', () => {
     ['<<: [{a: 1}, {a: 2}]', '1:1', 'two of the mappings'],
     ['1: a\n1.0: b', '2:1', 'twice'],
     [`${'k'.repeat(1100)}: 1`, '1:1', '1024'],
-  ])('%j', async (text, place, words) => {
+  ])('places mistake %#', async (text, place, words) => {
     const problem = await problemOf(() => parse(text));
     expect(`${formatOrigin(problem.place)} ${problem.message}`).toContain(`a.yaml:${place} `);
     expect(problem.message).toContain(words);

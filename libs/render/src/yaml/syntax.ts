@@ -18,21 +18,33 @@ export function syntaxTreeOf(source: MappedText): ParsedNode | null {
   // Its own check for duplicate keys is quadratic.
   const options = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, keepSourceTokens: true };
   const tokens = new TokenStream(source.text);
-  const [first, second] = new (yamlLibrary().Composer)(options).compose(concreteSyntaxOf(tokens), true);
-  const errors = first?.errors.filter(({ message }) => !TOLERATED.test(message)) ?? [];
-  const [earliest] = errors.sort((one, other) => one.pos[0] - other.pos[0]);
+  const { parts, stop } = concreteSyntaxOf(tokens);
+  const [first, second] = new (yamlLibrary().Composer)(options).compose(parts, true);
+  // What was cut short is bound to be wrong, so only the lines above the stop count.
+  const trusted = stop ? source.text.lastIndexOf('\n', stop.offset) : Infinity;
+  const errors = first?.errors.filter(({ message, pos }) => pos[0] < trusted && !TOLERATED.test(message)) ?? [];
+  const [earliest] = errors.filter(({ message }) => !stop || !message.startsWith('Flow')).sort((one, other) => one.pos[0] - other.pos[0]);
   if (earliest) throw runawayQuote(earliest.pos[0], tokens, source) ?? reworded(earliest, source);
+  if (stop) throw stop;
   if (second) throw new YamlMistake(second.range[0], 'A second YAML document starts here, and only one is allowed');
   return first?.contents ?? null;
 }
 
-function* concreteSyntaxOf(tokens: TokenStream): Generator<CST.Token, void> {
+/** Reads up to the first mistake among the tokens, if there is one, so that an earlier one can still be found. */
+function concreteSyntaxOf(tokens: TokenStream): { parts: CST.Token[]; stop?: YamlMistake } {
   const parser = new (yamlLibrary().Parser)();
-  for (const token of tokens) {
-    yield* parser.next(token);
-    if (parser.stack.length > limits.nesting + STACK_MARGIN) throw tooDeep(parser.offset - token.length);
+  const parts: CST.Token[] = [];
+  let stop: YamlMistake | undefined;
+  try {
+    for (const token of tokens) {
+      for (const part of parser.next(token)) parts.push(part);
+      if (parser.stack.length > limits.nesting + STACK_MARGIN) throw tooDeep(parser.offset - token.length);
+    }
+  } catch (error) {
+    if (!(error instanceof YamlMistake)) throw error;
+    stop = error;
   }
-  yield* parser.end();
+  return { parts: [...parts, ...parser.end()], stop };
 }
 
 /** A quote that was never closed pairs up with the next one, and the parser stumbles only there. */
