@@ -1,6 +1,5 @@
 import { deeper } from '@saltern/diagnostics';
-import { deepCopy, Dict, type Value } from '@saltern/python';
-import { isOrdered, setOrdered } from './ordered.js';
+import { deepCopy, Dict, spend, type Value } from '@saltern/python';
 import { shareOrigins } from './origins.js';
 
 /** A deep copy that keeps origins. As in Python, what was one object in two places still is. */
@@ -14,11 +13,12 @@ function copy(value: Value, copies: Map<Value, Value>, depth: number): Value {
   if (!(value instanceof Dict || Array.isArray(value))) return deepCopy(value, depth);
   const known = copies.get(value);
   if (known) return known;
+  spend(Array.isArray(value) ? value.length : value.size);
   const inner = deeper(depth);
   let made: Dict | Value[];
   if (Array.isArray(value)) made = value.map((item) => copy(item, copies, inner));
   else {
-    made = setOrdered(new Dict(), isOrdered(value));
+    made = value.emptyCopy();
     for (const [key, item] of value) made.set(key, copy(item, copies, inner));
   }
   copies.set(value, shareOrigins(value, made));

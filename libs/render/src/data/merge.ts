@@ -1,5 +1,5 @@
 import { deeper } from '@saltern/diagnostics';
-import { Dict, equals, type Value } from '@saltern/python';
+import { Dict, equals, spend, type Value } from '@saltern/python';
 import { copyData } from './copy.js';
 import { carryOrigin, shareOrigins } from './origins.js';
 
@@ -10,6 +10,7 @@ export const MERGE_STRATEGIES = ['smart', 'recurse', 'overwrite', 'list', 'aggre
  * `update` is not copied.
  */
 export function updateData(target: Dict, update: Dict, mergeLists = false, depth = 0): Dict {
+  spend(update.size);
   for (const [key, value] of update) {
     const present = target.get(key);
     if (present instanceof Dict && value instanceof Dict) updateData(present, value, mergeLists, deeper(depth));
@@ -26,6 +27,7 @@ export function joinLists(first: Value[], second: readonly Value[]): Value[] {
   const texts = new Set(first.filter((item) => typeof item === 'string'));
   const others = first.filter((item) => typeof item !== 'string');
   for (const [index, item] of second.entries()) {
+    spend(typeof item === 'string' ? 1 : others.length);
     if (typeof item === 'string' ? texts.has(item) : others.some((other) => equals(other, item))) continue;
     carryOrigin(second, index, joined, joined.push(item) - 1);
   }

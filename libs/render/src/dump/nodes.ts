@@ -1,6 +1,16 @@
 import { deeper } from '@saltern/diagnostics';
-import { compare, Dict, Float, PyError, PyObject, PySet, reprFloat, sequenceOf, type Value } from '@saltern/python';
-import { isOrdered } from '../data/ordered.js';
+import {
+  compare,
+  Dict,
+  Float,
+  PyError,
+  PyObject,
+  PySet,
+  reprFloat,
+  sequenceOf,
+  spend,
+  type Value,
+} from '@saltern/python';
 
 /** A value as YAML sees it. A list or dict that occurs twice is one node, which gets an anchor. */
 export type Node = ScalarNode | CollectionNode;
@@ -24,6 +34,7 @@ export function nodeOf(root: Value, sortKeys: boolean | 'all'): Node {
   let anchors = 0;
 
   function convert(value: Value, depth: number): Node {
+    spend();
     const scalar = scalarNodeOf(value);
     if (scalar) return scalar;
     const known = seen.get(value);
@@ -66,7 +77,7 @@ function floatText(value: number): string {
 function childrenOf(value: Value, sortKeys: boolean | 'all'): readonly Value[] {
   const dict = value instanceof PySet ? new Dict(Array.from(value, (member) => [member, null])) : value;
   if (!(dict instanceof Dict)) return sequenceOf(dict) ?? [];
-  const entries = sortKeys === 'all' || (sortKeys && !isOrdered(dict)) ? sortedEntries(dict) : [...dict];
+  const entries = sortKeys === 'all' || (sortKeys && !dict.ordered) ? sortedEntries(dict) : [...dict];
   return entries.flatMap((entry) => entry);
 }
 

@@ -1,8 +1,10 @@
+import { allowText } from '@saltern/python';
 import { escaped, type ScalarStyle } from './scalar-style.js';
 
 /** The output, and where on its last line the writing has got to. Knows where long lines may be folded. */
 export class Page {
   text = '';
+  private checkedLength = 1024;
   private column = 0;
   /** The next token needs no space before it. */
   private spaced = true;
@@ -24,6 +26,7 @@ export class Page {
   }
 
   attach(token: string): void {
+    if (this.text.length > this.checkedLength * 2) allowText((this.checkedLength = this.text.length));
     this.text += token;
     this.column += token.length;
     this.spaced = this.open = false;

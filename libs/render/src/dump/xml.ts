@@ -1,5 +1,5 @@
 import { deeper } from '@saltern/diagnostics';
-import { Dict, PyError, str, type Value } from '@saltern/python';
+import { Dict, PyError, spend, str, type Value } from '@saltern/python';
 
 const NAME = /^[\p{L}_][\p{L}\p{N}_.:-]*$/u;
 const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
@@ -17,6 +17,7 @@ export function dumpXml(value: Value): string {
 }
 
 function elements(key: Value, content: Value, level: number, depth = 0): string {
+  spend();
   const inner = deeper(depth);
   if (Array.isArray(content)) return content.map((item) => elements(key, item, level, inner)).join('');
   const [margin, tag] = [' '.repeat(level), nameOf(key)];

@@ -1,6 +1,6 @@
 import { arg, ArgumentError, dataFunction } from '@saltern/contracts';
 import { wrapText } from '@saltern/jinja';
-import { center, repeatText, textLength } from '@saltern/python';
+import { callMethod, center, repeatText, str, textLength } from '@saltern/python';
 
 // These end up in managed files. Any other words would make every such file change when a host moves from Salt.
 const TITLE = 'THIS FILE IS MANAGED BY SALT - DO NOT EDIT';
@@ -29,7 +29,7 @@ export const banner = dataFunction({
       );
     const border = mark + repeatText(borderchar.slice(0, 1), inner + 2) + right;
     const gap = mark + repeatText(' ', Math.max(0, width - mark.length * 2)) + mark;
-    const heading = boxed(title, (line) => center(line, inner));
+    const heading = boxed(title, (line) => str(callMethod(center, line, inner)));
     const body = boxed(text, (line) => line + ' '.repeat(inner - textLength(line)));
     const lines = [blockstart, border, gap, ...heading, gap, ...body, border, blockend];
     return lines.filter((line) => line !== undefined).join('\n') + (newline ? '\n' : '');

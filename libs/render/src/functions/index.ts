@@ -7,6 +7,7 @@ import { hostReaders } from './host-readers.js';
 import { pathFunctions } from './paths.js';
 import { pillarReaders } from './pillar.js';
 import { probeFunctions } from './probes.js';
+import { chanceFunctions } from './random.js';
 import { slsutilFunctions } from './slsutil.js';
 import { treeFunctions } from './tree.js';
 
@@ -20,6 +21,7 @@ export const dataFunctions: FunctionSet = {
   ...treeFunctions,
   ...pathFunctions,
   ...hashFunctions,
+  ...chanceFunctions,
   ...probeFunctions,
   ...hostReaders,
 };

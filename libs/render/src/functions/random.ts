@@ -1,8 +1,9 @@
-import { randomInt } from 'node:crypto';
+import { randomInt, randomUUID } from 'node:crypto';
 import { arg, ArgumentError, dataFunction, ParameterType, type FunctionSet } from '@saltern/contracts';
+import { HASH_SCHEMES, hashPassword } from '@saltern/host/accounts';
+import { createHost } from '@saltern/host/process';
 import { allowItems, isInt, Random, str, strftime, toList, type Value } from '@saltern/python';
 import { bytesArgument, hexDigest } from './hashes.js';
-import { randomCryptSalt, shaCrypt } from './sha-crypt.js';
 
 const CHARACTERS = {
   lowercase: 'abcdefghijklmnopqrstuvwxyz',
@@ -89,11 +90,12 @@ export const chanceFunctions: FunctionSet = {
     volatile: true,
     parameters: {
       crypt_salt: arg.text.optional('By default, a random one.'),
-      password: bytesArgument.optional('By default, a random one.'),
-      algorithm: arg.choice('sha512', 'sha256').default('sha512', 'The algorithm.'),
+      password: arg.text.optional('By default, a random one.'),
+      algorithm: arg.choice('sha512', 'sha256', 'md5').default('sha512', 'The algorithm.'),
     },
-    call: ({ crypt_salt: salt, password, algorithm }) =>
-      shaCrypt(algorithm, password ?? Buffer.from(randomCryptSalt()), salt ?? randomCryptSalt()),
+    // Hashed on the machine that renders, so that the password travels nowhere.
+    call: ({ crypt_salt: salt, password = randomUUID(), algorithm }, { minion: { grains } }) =>
+      hashPassword(createHost({ grains }), password, HASH_SCHEMES[algorithm], salt),
   }),
   'status.time': dataFunction({
     summary: 'Returns the local time.',

@@ -1,5 +1,5 @@
-import { arg, ArgumentError, dataFunction, HostError, type FunctionSet } from '@saltern/contracts';
-import { SourceFile } from '@saltern/diagnostics';
+import { arg, ArgumentError, dataFunction, HostError, type FunctionSet, type Minion } from '@saltern/contracts';
+import { GuardTrip, limits, SourceFile } from '@saltern/diagnostics';
 import { andThen, Dict, dumpJson, isTruthy, numberOf, str, type Value } from '@saltern/python';
 import { assignData, mergeData, updateData } from '../data/merge.js';
 import { dumpYaml } from '../dump/yaml.js';
@@ -8,6 +8,7 @@ import { loadJson } from '../json/parse.js';
 import { renderData, renderSource } from '../renderers/pipeline.js';
 import { jsonIndent } from '../templates/serializer-filters.js';
 import { parseYaml } from '../yaml/parse.js';
+import { banner } from './banner.js';
 import { fileText } from './tree.js';
 
 const merge_lists = arg.flag.default(false, 'Joins lists instead of replacing them.');
@@ -17,6 +18,23 @@ const MERGE_OPTIONS = {
   merge_lists,
 };
 const SERIALIZER = arg.choice('yaml', 'json').required('The format.');
+
+/** A render takes far more stack than an import, so the general limit on nesting would come too late. */
+const MOST_NESTED_RENDERS = 20;
+const renderChains = new WeakMap<Minion, readonly string[]>();
+
+/** The same minion under another identity, by which a render knows the renders that it is part of. */
+function nestedIn(caller: Minion, name: string): Minion {
+  const chain = [...(renderChains.get(caller) ?? []), name];
+  const most = Math.min(MOST_NESTED_RENDERS, limits.nesting);
+  if (chain.length > most) {
+    const names = [...new Set(chain)].join(', ');
+    throw new GuardTrip('template_cycle', `slsutil.renderer calls are nested more than ${most} deep, through ${names}`);
+  }
+  const nested = Object.create(caller) as Minion;
+  renderChains.set(nested, chain);
+  return nested;
+}
 
 function merge(base: Dict, update: Dict, options: { strategy: string; merge_lists: boolean }): Dict {
   // This one strategy also changes its first argument in Salt.
@@ -84,7 +102,8 @@ export const slsutilFunctions: FunctionSet = {
       default_renderer: arg.text.default('jinja|yaml', 'The pipeline, unless the text has a `#!` line.'),
     },
     keywords: true,
-    call({ path, string, default_renderer: renderer }, { minion, keywords }) {
+    call({ path, string, default_renderer: renderer }, { minion: caller, keywords }) {
+      const minion = nestedIn(caller, path ?? '<string>');
       if (!path === !string) throw new ArgumentError("Give either 'path' or 'string'");
       const context = keywords.get('context');
       const variables = new Dict([...keywords, ...(context instanceof Dict ? context : [])]);
@@ -119,6 +138,7 @@ export const slsutilFunctions: FunctionSet = {
     call: ({ serializer, stream_or_string: text }) =>
       serializer === 'json' ? loadJson(text) : parseYaml(new SourceFile('<string>', text)),
   }),
+  'slsutil.banner': banner,
   'slsutil.boolstr': dataFunction({
     summary: 'Returns one of two words for a truth value.',
     parameters: {

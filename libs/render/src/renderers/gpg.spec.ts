@@ -35,7 +35,10 @@ it('refuses a message that cannot be decrypted, at its line', async () => {
 });
 
 it('leaves it as it is, with a warning, when gpg_decrypt_must_succeed is off', async () => {
-  const { data, logged } = treeWith({ 'a.sls': BROKEN }, { opts: { gpg_keydir: keys, gpg_decrypt_must_succeed: false } });
+  const { data, logged } = treeWith(
+    { 'a.sls': BROKEN },
+    { opts: { gpg_keydir: keys, gpg_decrypt_must_succeed: false } },
+  );
   expect((await data()).get('key')).toContain('BEGIN PGP');
   expect(logged).toEqual([expect.stringContaining('cannot be decrypted')]);
 });

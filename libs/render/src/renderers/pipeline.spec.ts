@@ -39,7 +39,9 @@ describe('pipelines', () => {
 
 describe('places', () => {
   it('gives the line as written for keys that a loop or a macro made', () => {
-    const data = render('{% macro m() %}\nmade: 1\n{% endmacro %}\n{% for n in [1, 2] %}\nk{{ n }}: 1\n{% endfor %}{{ m() }}');
+    const data = render(
+      '{% macro m() %}\nmade: 1\n{% endmacro %}\n{% for n in [1, 2] %}\nk{{ n }}: 1\n{% endfor %}{{ m() }}',
+    );
     expect(['k2', 'made'].map((key) => formatOrigin(keyOrigin(data, key)).split('/').at(-1))).toEqual([
       'a.sls:5:1',
       'a.sls:2:1',
@@ -66,7 +68,16 @@ describe('places', () => {
       (n) => `e${n}: {{ {'k': 'v\\nw'} | yaml }}`,
     ];
     const lines = fc.array(fc.constantFrom(...parts), { maxLength: 5 });
-    const mistake = fc.constantFrom('z: *', 'z: a: b', '\tz: 1', 'z: [1', 'z: @', "z: {{ '%' }}", 'z: !x 1', 'first: 2');
+    const mistake = fc.constantFrom(
+      'z: *',
+      'z: a: b',
+      '\tz: 1',
+      'z: [1',
+      'z: @',
+      "z: {{ '%' }}",
+      'z: !x 1',
+      'first: 2',
+    );
     const planted = async (above, wrong, below) => {
       const head = ['first: 1', ...above.map((part, n) => part(n))].join('\n');
       const text = [head, wrong, ...below.map((part, n) => part(n + 10)), ''].join('\n');
@@ -105,7 +116,10 @@ describe('a tree as people really save it', () => {
     ['UTF-16', 1, (text) => Buffer.from(text, 'utf16le')],
     ['tab', 3, (text) => text.replaceAll('  -', '\t-')],
   ])('names %s as the cause', async (cause, line, save) => {
-    expect(await problemOf(() => saved(save))).toMatchObject({ message: expect.stringContaining(cause), place: { line } });
+    expect(await problemOf(() => saved(save))).toMatchObject({
+      message: expect.stringContaining(cause),
+      place: { line },
+    });
   });
 
   it('refuses a file past the size limit by name', async () => {

@@ -1,5 +1,6 @@
 import type { SourceFile } from '@saltern/diagnostics';
 import { createEnvironment, type Environment, type ExtensionTag, type Syntax, type Template } from '@saltern/jinja';
+import { saltFilters, saltTests } from '../filters/index.js';
 import { BoundedCache } from '../source/bounded-cache.js';
 import { serializerFilters } from './serializer-filters.js';
 
@@ -22,8 +23,8 @@ export function environmentFor(syntax: Partial<Syntax>): Environment {
   const key = JSON.stringify(syntax);
   const known = environments.get(key);
   if (known) return known;
-  const filters = { ...serializerFilters };
-  return environments.set(key, createEnvironment({ syntax, tags: SALT_TAGS, filters }));
+  const filters = { ...saltFilters, ...serializerFilters };
+  return environments.set(key, createEnvironment({ syntax, tags: SALT_TAGS, filters, tests: saltTests }));
 }
 
 /** Compiles each text once, however many files import it and however many hosts it is rendered for. */

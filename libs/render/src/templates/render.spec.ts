@@ -21,10 +21,13 @@ describe('salt', () => {
     expect(treeWith().text(template)).toBe('True False False None');
   });
 
-  it.each(["salt['pillar.gte']('a')", "salt.pillar.gte('a')"])('names what %s lacks, with a near miss', async (call) => {
-    const problem = await problemOf(() => treeWith().text(`\n{{ ${call} }}`));
-    expect(formatProblem(problem)).toMatch(/^text:2:\d+: error: Saltern has no function 'pillar.gte'.*'pillar.get'/s);
-  });
+  it.each(["salt['pillar.gte']('a')", "salt.pillar.gte('a')"])(
+    'names what %s lacks, with a near miss',
+    async (call) => {
+      const problem = await problemOf(() => treeWith().text(`\n{{ ${call} }}`));
+      expect(formatProblem(problem)).toMatch(/^text:2:\d+: error: Saltern has no function 'pillar.gte'.*'pillar.get'/s);
+    },
+  );
 
   it('places a failure at the call, also after waiting for it', async () => {
     const call = () => Promise.reject(new HostError('the disk is full'));

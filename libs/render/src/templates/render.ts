@@ -2,6 +2,7 @@ import type { Minion, TemplateRequest, TreeFile } from '@saltern/contracts';
 import { SourceFile } from '@saltern/diagnostics';
 import type { RenderOptions, Syntax } from '@saltern/jinja';
 import { andThen, Dict, isTruthy, str, type Eventually } from '@saltern/python';
+import { saltGlobals } from '../filters/index.js';
 import { decodeSource } from '../source/decode.js';
 import type { MappedText } from '../source/mapped-text.js';
 import { readSource } from '../source/read.js';
@@ -62,7 +63,7 @@ export function renderOptions(minion: Minion, job: JinjaJob, syntax: Partial<Syn
   const folder = typeof tpldir === 'string' ? tpldir : undefined;
   return {
     globals: dialect
-      ? new Dict([['__salt__', new SaltFunctions(minion)], ...variables])
+      ? new Dict([...saltGlobals, ['__salt__', new SaltFunctions(minion)], ...variables])
       : globalsFor(minion, env, variables),
     loader: new TreeLoader({ files: minion.files, env, syntax, secret, root: file, folder }),
     filters: hostFilters(minion),

@@ -1,7 +1,7 @@
 import { ArgumentError, HostError, type Minion } from '@saltern/contracts';
 import { deeper, didYouMean } from '@saltern/diagnostics';
 import { requireDefined } from '@saltern/jinja';
-import { Dict, PyError, PyFunction, PyObject, sequenceOf, withParameters } from '@saltern/python';
+import { Dict, PyError, PyFunction, PyObject, sequenceOf, spend, withParameters } from '@saltern/python';
 import type { Eventually, Value } from '@saltern/python';
 import { recovering } from '../source/recovering.js';
 
@@ -89,6 +89,7 @@ export function callFunction(minion: Minion, fun: string, args: readonly Value[]
 }
 
 export function requireAllDefined(value: Value, depth = 0): void {
+  spend();
   if (typeof value !== 'object') return;
   const children = value instanceof Dict ? value.values() : sequenceOf(value);
   if (!children) requireDefined(value);

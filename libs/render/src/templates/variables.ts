@@ -1,11 +1,13 @@
 import path from 'node:path/posix';
 import type { Minion, TreeFile } from '@saltern/contracts';
 import { Dict, PyFunction, PyObject, repr, toDict, type PlainRecord, type Value } from '@saltern/python';
-import { SaltFunctions } from './salt-object.js';
+import { saltGlobals } from '../filters/index.js';
+import { callFunction, SaltFunctions } from './salt-object.js';
 
 /** What every template of one render sees. `added` comes last, and so may replace any of Salt's own names. */
 export function globalsFor(minion: Minion, env: string, added: Dict): Dict {
-  const globals: Dict = new Dict()
+  const globals: Dict = new Dict(saltGlobals)
+    .set('ifelse', new PyFunction('ifelse', (args, kwargs) => callFunction(minion, 'match.ifelse', args, kwargs)))
     .set('show_full_context', new PyFunction('show_full_context', () => describeContext(globals)))
     .set('salt', new SaltFunctions(minion))
     .set('grains', minion.grains)

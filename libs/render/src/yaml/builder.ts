@@ -2,7 +2,6 @@ import { didYouMean, framedNote, limits, nameLimit } from '@saltern/diagnostics'
 import { Dict, PySet, str, type Value } from '@saltern/python';
 import type { Alias, Pair, ParsedNode, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 import { copyData } from '../data/copy.js';
-import { setOrdered } from '../data/ordered.js';
 import { carryOrigin, recordItems, recordKeys } from '../data/origins.js';
 import type { MappedText } from '../source/mapped-text.js';
 import { detectIndent, readBlockScalar } from './block-scalar.js';
@@ -141,21 +140,22 @@ export class ValueBuilder {
     }
     recordKeys(dict, this.source, keys, offsets);
     const whole = merges.length === 0 ? dict : merged(merges, dict);
-    return setOrdered(whole, this.ordered);
+    whole.ordered = this.ordered;
+    return whole;
   }
 
   private isBare(node: ParsedNode, text: string): boolean {
     return this.yaml.isScalar(node) && node.type === 'PLAIN' && node.source === text && !node.tag;
   }
 
+  /** An empty key stands for None only after a `?` or an anchor. */
+  private isAbsent(key: ParsedNode): boolean {
+    const [start] = key.range;
+    return this.isBare(key, '') && !/(?:\?|&[\w-]+)\s*$/.test(this.source.text.slice(Math.max(0, start - 200), start));
+  }
+
   private key({ key: node }: ParsedPair, depth: number): Value {
-    if (
-      this.isBare(node, '') &&
-      !node.anchor &&
-      !/\?\s*$/.test(this.source.text.slice(Math.max(0, node.range[0] - 80), node.range[0]))
-    ) {
-      throw new YamlMistake(node.range[0], "There is no key before this ':'");
-    }
+    if (this.isAbsent(node)) throw new YamlMistake(node.range[0], "There is no key before this ':'");
     const key = this.isBare(node, '=') ? '=' : this.build(node, depth);
     if (!(key instanceof Dict || key instanceof PySet || Array.isArray(key))) return key;
     const offset = node.range[0];

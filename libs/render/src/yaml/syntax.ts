@@ -11,7 +11,7 @@ const STACK_MARGIN = 2;
 
 /** Rules of YAML 1.2 that Salt's parser does not have. */
 const TOLERATED =
-  /^(?:Comments must be separated|Block scalars with more-indented leading|Block scalar values in coll)/;
+  /^(?:(?:Comments|Tags and anchors) must be separated|Block scalars with more-indented leading|Block scalar values in coll)/;
 
 /** The syntax tree of the one document in a text, with every scalar still text. Throws the first `YamlMistake`. */
 export function syntaxTreeOf(source: MappedText): ParsedNode | null {
@@ -23,7 +23,9 @@ export function syntaxTreeOf(source: MappedText): ParsedNode | null {
   // What was cut short is bound to be wrong, so only the lines above the stop count.
   const trusted = stop ? source.text.lastIndexOf('\n', stop.offset) : Infinity;
   const errors = first?.errors.filter(({ message, pos }) => pos[0] < trusted && !TOLERATED.test(message)) ?? [];
-  const [earliest] = errors.filter(({ message }) => !stop || !message.startsWith('Flow')).sort((one, other) => one.pos[0] - other.pos[0]);
+  const [earliest] = errors
+    .filter(({ message }) => !stop || !message.startsWith('Flow'))
+    .sort((one, other) => one.pos[0] - other.pos[0]);
   if (earliest) throw runawayQuote(earliest.pos[0], tokens, source) ?? reworded(earliest, source);
   if (stop) throw stop;
   if (second) throw new YamlMistake(second.range[0], 'A second YAML document starts here, and only one is allowed');

@@ -1,6 +1,5 @@
 import { limits } from '@saltern/diagnostics';
 import { Dict, type Value } from '@saltern/python';
-import { setOrdered } from '../../data/ordered.js';
 import { recordItems, recordKeys } from '../../data/origins.js';
 import type { MappedText } from '../../source/mapped-text.js';
 import { detectIndent, readBlockScalar } from '../block-scalar.js';
@@ -161,7 +160,9 @@ class CommonParser extends Scanner {
 
   private openDict(): Dict {
     if (++this.depth >= limits.nesting) throw UNUSUAL;
-    return setOrdered(new Dict(), this.ordered);
+    const dict = new Dict();
+    dict.ordered = this.ordered;
+    return dict;
   }
 
   private closeList(list: Value[], offsets: number[]): Value[] {
