@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { HostError, type WritableHost } from '@saltern/contracts';
+import { attempt, unlessMissing } from '../files/errors.js';
+import { lstatPath, makeFolders, readText, realPath, writeFile, type UserEntry } from '../files/index.js';
+import { beneath, pinParent, withPinned } from '../files/pinned.js';
+
+/**
+ * A file of SSH keys, often in a home folder. Root edits it, and the user can plant links there, so a link of theirs
+ * is followed only into a folder of theirs, and the file is then reached by a path that no link can divert.
+ */
+export class KeyFile {
+  constructor(
+    readonly path: string,
+    private readonly user?: UserEntry,
+  ) {}
+
+  /** Empty if there is no such file. */
+  read(): string {
+    const relative = this.target().slice(1);
+    const readPinned = (entry: string) =>
+      withPinned(entry, (pinned, status) => {
+        if (!status.isFile()) throw new HostError(`${this.path} is not a regular file`);
+        return readText(pinned);
+      });
+    return unlessMissing(`read ${this.path}`, () => beneath('/', relative, readPinned)) ?? '';
+  }
+
+  async write(host: WritableHost, text: string): Promise<void> {
+    const { user } = this;
+    const target = this.target();
+    if (user && this.path.startsWith(`${user.home}/`) && !lstatPath(user.home)) {
+      throw new HostError(`The home folder ${user.home} does not exist`);
+    }
+    const owner = user && process.geteuid?.() === 0 ? { uid: user.uid, gid: user.gid } : {};
+    makeFolders(host, path.dirname(target), user && { ...owner, mode: 0o700 });
+    const folder = attempt(`write ${this.path}`, () => pinParent('/', target.slice(1)));
+    try {
+      // Every user's ssh must be able to read the system-wide file.
+      const access = lstatPath(folder.entry)?.isFile() ? {} : { ...owner, mode: user ? 0o600 : 0o644 };
+      await writeFile(host, folder.entry, text, { ...access, replaceLink: true });
+    } finally {
+      folder.release();
+    }
+  }
+
+  private target(): string {
+    let reached = '/';
+    for (const part of path.resolve(this.path).split('/').slice(1)) {
+      const next = path.join(reached, part);
+      const link = lstatPath(next);
+      reached = link?.isSymbolicLink() ? realPath(next) : next;
+      if (link?.isSymbolicLink() && link.uid !== 0 && !this.ownedBy(link.uid, reached)) {
+        throw new HostError(`Will not follow the link ${next}, because its owner does not own what it leads to`);
+      }
+    }
+    return reached;
+  }
+
+  private ownedBy(uid: number, target: string): boolean {
+    return (lstatPath(target) ?? lstatPath(path.dirname(target)))?.uid === uid;
+  }
+}

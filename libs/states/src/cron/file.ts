@@ -1,0 +1,54 @@
+import { arg, pending, satisfied, stateFunction } from '@saltern/contracts';
+import { readCrontab, writeCrontab } from '@saltern/host/cron';
+import { diffTexts, findSource, readText } from '@saltern/host/files';
+import { Dict } from '@saltern/python';
+import { optionalText, siteOf, templateEngine, variableParameters } from '../file/parameters.js';
+import { renderSource, variablesFrom } from '../file/payload.js';
+import { user } from './edit.js';
+
+export const cronFile = stateFunction({
+  summary: "Replaces a user's whole crontab with a file.",
+  parameters: {
+    name: arg.any.required('The source, as for `file.managed`.'),
+    source_hash: optionalText.optional('The hash of a remote source.'),
+    source_hash_name: optionalText.optional('Its name in a checksum file.'),
+    user,
+    template: templateEngine.optional('Render the source first.'),
+    ...variableParameters,
+    replace: arg.flag.default(true, 'False leaves a crontab that has anything in it.'),
+  },
+  unsupported: ['backup'],
+  others: 'ignored',
+  async check(args, context) {
+    const { user } = args;
+    const old = await readCrontab(context.host, user);
+    if (!args.replace && old.trim() !== '') return satisfied(`${user} has a crontab, which is left as it is`);
+    const source = await findSource(siteOf(context), {
+      source: args.name,
+      hash: args.source_hash,
+      hashName: args.source_hash_name,
+    });
+    const variables = variablesFrom(new Dict([['user', user]]), args.defaults, args.context);
+    const read = args.template
+      ? await renderSource(context, source, variables)
+      : readText(await source.fetchVerified());
+    // cron refuses a last line with no ending, and would take a carriage return for part of a command.
+    const text = (read ?? '')
+      .replace(/^\uFEFF/, '')
+      .replaceAll('\r\n', '\n')
+      .replace(/(?<=[^\n])$/, '\n');
+    if (text === old) return satisfied(`The crontab of ${user} is as it should be`);
+    return pending({
+      comment: `The crontab of ${user} would be replaced`,
+      changes: {},
+      async apply(host) {
+        await writeCrontab(host, user, text);
+        return {
+          result: true,
+          comment: `Replaced the crontab of ${user}`,
+          changes: { diff: diffTexts(old || '\n', text) },
+        };
+      },
+    });
+  },
+});
