@@ -26,7 +26,7 @@ export class ArgumentReader {
         notes: [framedNote(second.origin, 'this line has no dash')],
       });
     }
-    return first && [first, ...read.slice(1)];
+    return first && (second ? [first, ...read.slice(1)] : [first]);
   }
 
   /** Salt keeps the last of two arguments with one key, so a second `require` silently drops the first. */

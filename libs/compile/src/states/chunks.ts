@@ -20,7 +20,7 @@ export interface Draft {
 
 /** The chunks of one declaration: one, or one for each of its `names`. */
 export function draftChunks(state: State, declaration: Declaration): Draft[] {
-  const shared = declaration.items.flat();
+  const shared = argumentsOf(declaration);
   const entries = shared.some(({ names }) => names) ? distinct(shared.flatMap(({ names }) => names ?? [])) : [];
   if (entries.length === 0) return [draftChunk(state, declaration, shared)];
   // Two entries for one name would have one tag, and Salt runs only the later.
@@ -34,6 +34,13 @@ export function draftChunks(state: State, declaration: Declaration): Draft[] {
     drafts.set(name, draft);
   }
   return [...drafts.values()];
+}
+
+/** `flat` takes several times as long. */
+function argumentsOf({ items }: Declaration): Argument[] {
+  const all: Argument[] = [];
+  for (const item of items) for (const argument of item) all.push(argument);
+  return all;
 }
 
 function distinct(entries: readonly NamesEntry[]): NamesEntry[] {

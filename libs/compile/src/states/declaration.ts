@@ -3,10 +3,12 @@ import { Dict, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin, valueOrigin } from '@saltern/render';
 import { quotingHint, shapeOf } from '../report.js';
 import { ArgumentReader } from './arguments.js';
-import type { Declaration, Sls, State } from './model.js';
+import type { Declaration, Item, NamedFunction, Sls, State } from './model.js';
 import { isRequisiteKeyword } from './requisites.js';
 
 type Owner = Pick<State, 'id' | 'sls'>;
+
+const NOT_EXTENDED: readonly Origin[] = [];
 
 /** Reads one ID of a file, or of its `extend`. Gives nothing if there is no state to be made of it. */
 export function readState(within: Dict, id: Value, sls: Sls, fallback: Origin): State | undefined {
@@ -56,7 +58,7 @@ function readBody(owner: Owner, body: Dict, origin: Origin): State {
     id: owner.id,
     sls: owner.sls,
     origin,
-    declarations: plain.length > 0 ? [...plain, ...dotted] : dotted,
+    declarations: plain.concat(dotted),
     metadata,
   };
 }
@@ -76,11 +78,9 @@ function readDeclaration(owner: Owner, key: string, value: Value, origin: Origin
     owner.sls.report.warn(origin, 'malformed-function', `In '${owner.id}', '${key}' is read as '${module}.${fun}'`);
   }
   const list = malformed ? [] : value;
-  const written = fun === undefined ? list : [...list, fun];
-  const declaration: Declaration = { module, origin, written, functions: [], items: [], malformed, extensions: [] };
-  readItems(owner, list, declaration);
-  if (fun !== undefined) declaration.functions.unshift({ name: fun, origin });
-  return declaration;
+  const { listed, items } = readItems(owner, list, origin);
+  const functions = fun === undefined ? listed : [{ name: fun, origin }].concat(listed);
+  return { module, origin, list, dottedFunction: fun, functions, items, malformed, extensions: NOT_EXTENDED };
 }
 
 function reportArgumentsShape({ id, sls }: Owner, key: string, value: Value, origin: Origin): void {
@@ -93,13 +93,15 @@ function reportArgumentsShape({ id, sls }: Owner, key: string, value: Value, ori
   }
 }
 
-function readItems({ id, sls: { report } }: Owner, list: readonly Value[], declaration: Declaration): void {
+function readItems({ id, sls: { report } }: Owner, list: readonly Value[], fallback: Origin) {
   const reader = new ArgumentReader(id, report);
+  const listed: NamedFunction[] = [];
+  const items: Item[] = [];
   list.forEach((item, index) => {
-    const origin = itemOrigin(list, index) ?? declaration.origin;
+    const origin = itemOrigin(list, index) ?? fallback;
     if (item instanceof Dict) {
       const read = reader.item(item, origin);
-      if (read) declaration.items.push(read);
+      if (read) items.push(read);
     } else if (typeof item !== 'string') {
       report.warn(
         origin,
@@ -109,9 +111,11 @@ function readItems({ id, sls: { report } }: Owner, list: readonly Value[], decla
     } else if (item.trim().includes(' ')) {
       const hint = "An argument is written 'key: value', with a colon and a space.";
       report.error(origin, 'malformed-argument', `In '${id}', '${item}' is not an argument or a function`, { hint });
-    } else declaration.functions.push({ name: item, origin });
+    } else listed.push({ name: item, origin });
   });
-  reader.warnOfRepeats(declaration.items);
+  reader.warnOfRepeats(items);
+  // An array that has grown holds spare room, which adds up over a large tree.
+  return { listed, items: items.slice() };
 }
 
 /** Comes after `extend`, which may supply a function. */

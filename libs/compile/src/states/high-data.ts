@@ -16,8 +16,9 @@ export function showHighData({ states, extensions, exclusions }: HighData): Dict
 
 function bodyOf({ declarations, sls, metadata }: State): Dict {
   const body = new Dict();
-  for (const { module, written, autoOrder } of declarations) {
-    body.set(module, autoOrder === undefined ? [...written] : [...written, toDict({ order: autoOrder })]);
+  for (const { module, list, dottedFunction, autoOrder } of declarations) {
+    const written = dottedFunction === undefined ? [...list] : [...list, dottedFunction];
+    body.set(module, autoOrder === undefined ? written : [...written, toDict({ order: autoOrder })]);
   }
   return new Dict([...body, ['__sls__', sls.name], ['__env__', sls.env], ...(metadata ?? [])]);
 }

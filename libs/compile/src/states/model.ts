@@ -34,14 +34,21 @@ export interface NamesEntry {
 /** One list item. It has several arguments when a line is indented under the previous one's dash. */
 export type Item = readonly [Argument, ...Argument[]];
 
+export interface NamedFunction {
+  readonly name: string;
+  readonly origin: Origin;
+}
+
 /** What an ID says for one state module. */
 export interface Declaration {
   readonly module: string;
   readonly origin: Origin;
-  /** The list as written, with the function of a dotted key at its end. */
-  readonly written: readonly Value[];
-  readonly functions: { readonly name: string; readonly origin: Origin }[];
-  readonly items: Item[];
+  /** As written. */
+  readonly list: readonly Value[];
+  /** The `run` of a key written `cmd.run`. */
+  readonly dottedFunction?: string;
+  readonly functions: readonly NamedFunction[];
+  readonly items: readonly Item[];
   /** Its shape has been reported, so a missing function needs no second message. */
   readonly malformed: boolean;
   readonly extensions: readonly Origin[];

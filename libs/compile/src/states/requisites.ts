@@ -27,13 +27,17 @@ export class RequisiteReader {
   ) {}
 
   read(value: Value, origin: Origin): Requisite[] {
-    if (Array.isArray(value))
-      return value.flatMap((item, index) => this.item(item, itemOrigin(value, index) ?? origin));
+    if (Array.isArray(value)) {
+      const read = value.map((item, index) => this.item(item, itemOrigin(value, index) ?? origin));
+      return read.every((each) => each !== undefined) ? read : read.filter((each) => each !== undefined);
+    }
     const message = `${this.subject} must be a list, but is ${shapeOf(value)}`;
     const hint = value === null ? 'Give it an item, or leave the line out.' : "Start each target with '- '.";
     if (isForward(this.keyword)) this.report.error(origin, 'malformed-requisite', message, { hint });
     else if (value instanceof Dict && this.keyword.endsWith('_in')) {
-      return [...value].flatMap(([module, target]) => this.pair(module, target, keyOrigin(value, module) ?? origin));
+      return [...value].flatMap(
+        ([module, target]) => this.pair(module, target, keyOrigin(value, module) ?? origin) ?? [],
+      );
     } else if (value !== null) this.report.warn(origin, 'ignored-requisite', `${message}, so it is ignored`, { hint });
     return [];
   }
@@ -42,8 +46,8 @@ export class RequisiteReader {
     return `'${this.keyword}' of '${this.id}'`;
   }
 
-  private item(item: Value, origin: Origin): Requisite[] {
-    if (typeof item === 'string') return [{ keyword: this.keyword, target: item, origin }];
+  private item(item: Value, origin: Origin): Requisite | undefined {
+    if (typeof item === 'string') return { keyword: this.keyword, target: item, origin };
     const entry = item instanceof Dict ? firstEntry(item) : undefined;
     const several = item instanceof Dict && item.size > 1;
     if (entry && !several) return this.pair(...entry, origin);
@@ -59,22 +63,22 @@ export class RequisiteReader {
       );
       if (entry) return this.pair(...entry, origin);
     }
-    return [];
+    return undefined;
   }
 
-  private pair(key: Value, target: Value, origin: Origin): Requisite[] {
+  private pair(key: Value, target: Value, origin: Origin): Requisite | undefined {
     const module = str(key);
     if (module.includes('.')) {
       const hint = `Did you mean '${module.split('.')[0]}: ${str(target)}'?`;
       const message = `${this.subject} names the function '${module}', but a requisite takes only the module`;
       this.report.error(origin, 'malformed-requisite', message, { hint });
-    } else if (typeof target === 'string') return [{ keyword: this.keyword, module, target, origin }];
+    } else if (typeof target === 'string') return { keyword: this.keyword, module, target, origin };
     else if (target === null && isForward(this.keyword)) {
       this.report.warn(origin, 'ignored-requisite', `In ${this.subject}, '${module}' has no target and is ignored`);
     } else {
       const message = `In ${this.subject}, the target of '${module}' must be text, but is ${shapeOf(target)}`;
       this.report.error(origin, 'malformed-requisite', message, { hint: quotingHint(target) });
     }
-    return [];
+    return undefined;
   }
 }
