@@ -14,7 +14,10 @@ const SIGNATURE = arg.text.required('The signature to check.');
 
 /** Takes Python's name for an algorithm. */
 function algorithmNamed(name: string): string {
-  const known = { blake2b: 'blake2b512', blake2s: 'blake2s256' }[name] ?? name.replace('_', '-');
+  const known = name
+    .replace('_', '-')
+    .replace(/^blake2b$/, '$&512')
+    .replace(/^blake2s$/, '$&256');
   if (getHashes().includes(known)) return known;
   throw new ArgumentError(`There is no hash algorithm '${name}'`);
 }

@@ -122,6 +122,21 @@ describe('a tree as people really save it', () => {
     });
   });
 
+  it('keeps the last line break of a block in a file with CR endings', () => {
+    expect(render('a: |\r  last\r').get('a')).toBe('last\n');
+  });
+
+  it('points out a no-break space that breaks the YAML or silently changes it', async () => {
+    const problem = await problemOf(() => render('a: 1\nb:\xa02\n'));
+    expect(problem.notes.at(-1)).toMatchObject({
+      message: expect.stringContaining('no-break'),
+      place: { line: 2, column: 3 },
+    });
+    const { data, logged } = treeWith({ 'a.sls': 'a: x\xa0y\nb:\n\xa0\xa0c: 1\n' });
+    data();
+    expect(logged).toEqual([expect.stringMatching(/a\.sls:3:1: .*no-break/)]);
+  });
+
   it('refuses a file past the size limit by name', async () => {
     configureLimits({ source_bytes: 10 });
     const problem = await problemOf(() => saved((text) => text)).finally(() => configureLimits({}));

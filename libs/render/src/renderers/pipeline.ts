@@ -1,5 +1,5 @@
 import type { Minion, TreeFile } from '@saltern/contracts';
-import { errorAt, ProblemError, SourceFile } from '@saltern/diagnostics';
+import { errorAt, formatOrigin, ProblemError, SourceFile } from '@saltern/diagnostics';
 import { andThen, Dict, isTruthy, typeName, type Eventually, type Value } from '@saltern/python';
 import { parseJson } from '../json/parse.js';
 import { decodeSource } from '../source/decode.js';
@@ -8,6 +8,7 @@ import { readSource } from '../source/read.js';
 import { keepingSecret } from '../source/recovering.js';
 import { renderJinja, warnOnce, type JinjaJob, type RenderSettings } from '../templates/render.js';
 import { slsVariables } from '../templates/variables.js';
+import { findOddSpace, ODD_SPACE_NOTE } from '../yaml/odd-spaces.js';
 import { parseRenderedYaml } from '../yaml/reuse.js';
 import { decryptGpg } from './gpg.js';
 import { pipelineOf, type RendererName } from './shebang.js';
@@ -60,7 +61,14 @@ function run(name: RendererName, input: Stage, source: SourceFile, minion: Minio
     return renderJinja(minion, text.text === source.text ? source : derivedFile(text.text, source), job);
   }
   const data = parseRenderedYaml(text, job.dialect ? 'plain' : 'ordered');
+  warnOfOddSpace(text, minion);
   return { data: isTruthy(data) ? data : new Dict() };
+}
+
+function warnOfOddSpace(source: MappedText, minion: Minion): void {
+  const offset = findOddSpace(source.text);
+  const span = offset === undefined ? undefined : source.spanAt(offset);
+  if (span) warnOnce(minion, `${formatOrigin(span)}: ${ODD_SPACE_NOTE}`);
 }
 
 function readJson(source: MappedText): Value {

@@ -52,7 +52,8 @@ export function renderJinja(minion: Minion, source: SourceFile, job: JinjaJob): 
   const isSls = isTruthy(job.variables.get('sls'));
   const syntax = job.dialect ? {} : syntaxOf(minion.config.opts, isSls, (message) => warnOnce(minion, message));
   const rendered = compileTemplate(source, syntax).render(renderOptions(minion, job, syntax));
-  if (job.dialect || !source.text.endsWith('\n')) return rendered;
+  const endsLine = source.text.endsWith('\n') || (job.variables.has('sls') && source.text.endsWith('\r'));
+  if (job.dialect || !endsLine) return rendered;
   // Jinja drops a final newline. Salt adds one back, even where a tag has stripped it or an option has kept it.
   return andThen(rendered, (output) => ({ text: `${output.text}\n`, spanAt: (offset) => output.spanAt(offset) }));
 }
@@ -73,7 +74,7 @@ export function renderOptions(minion: Minion, job: JinjaJob, syntax: Partial<Syn
 
 const warned = new WeakMap<Dict, Set<string>>();
 
-/** A doubtful setting is reported once for a configuration, not once for each file. */
+/** Says something once for a configuration, not once for each render. */
 export function warnOnce(minion: Minion, message: string): void {
   const { opts } = minion.config;
   const said = warned.get(opts) ?? new Set();

@@ -16,7 +16,8 @@ function textToLoad(value: Value, site: CallSite): MappedText {
   if (rendered) return rendered;
   requireDefined(value);
   if (typeof value === 'string' || value instanceof Uint8Array) {
-    return { text: Buffer.from(value).toString('utf8'), spanAt: () => site.span };
+    const { span } = site;
+    return { text: typeof value === 'string' ? value : Buffer.from(value).toString(), spanAt: () => span };
   }
   throw new PyError('TypeError', `Only text can be loaded, and this is already a value of type ${typeName(value)}`);
 }

@@ -36,7 +36,7 @@ export function treeWith(files = {}, { opts = {}, grains = {}, pillar = {}, func
       has: (name) => table.has(name),
       names: () => table.keys(),
       signatureOf: (name) => table.get(name),
-      call: (call) => table.get(call.fun).invoke(call, minion, createHost({ grains: minion.grains })),
+      call: (call, caller) => table.get(call.fun).invoke(call, caller, createHost({ grains: minion.grains })),
     },
     renderTemplate: (request) => renderText(minion, request),
     log: (_, message) => logged.push(message),

@@ -11,6 +11,7 @@ interface LexerInternals {
   pushSpaces(allowTabs: boolean): Generator<string, number>;
   pushUntil(ends: (character: string | undefined) => boolean): Generator<string, number>;
   pushIndicators(): Generator<string, number>;
+  parseLineStart(): Generator<string, string>;
   parseFlowCollection(): Generator<string, string>;
   parseQuotedScalar(): Generator<string, string>;
 }
@@ -20,6 +21,14 @@ let SaltLexer: (new () => LexerInternals) | undefined;
 function defineLexer(): new () => LexerInternals {
   const Stock = yamlLibrary().Lexer as unknown as new () => LexerInternals;
   return class extends Stock {
+    /** `yaml` lets the indentation of a comment decide how far the next scalar reaches. */
+    override *parseLineStart() {
+      const before = this.indentNext;
+      const next = yield* super.parseLineStart();
+      if (next === 'doc' && this.charAt(0) === '#') this.indentNext = before;
+      return next;
+    }
+
     override parseFlowCollection() {
       return this.atAnyIndent(super.parseFlowCollection());
     }

@@ -23,6 +23,7 @@ describe("values, as Salt's loader gives them", () => {
     ['[-, x, ?y]', "['-', 'x', {'y': None}]"],
     ['a: &x k\n*x: v', "{'a': 'k', 'k': 'v'}"],
     ['a:\n  &b: c\n  d: 1', "{'a': {None: 'c', 'd': 1}}"],
+    ['-\n#note\n x\n- y', "['x', 'y']"],
     ['a: |\n  last', "{'a': 'last'}"],
     ['a: |\n  x\n    \n  \nb: >\n  one\n  two\n\n   more\n', "{'a': 'x\\n  \\n', 'b': 'one two\\n\\n more\\n'}"],
     ['a: |2+\r\n    x\r\n\r\nb: 1\r\n', "{'a': '  x\\n\\n', 'b': 1}"],

@@ -1,9 +1,10 @@
-import { ProblemError, type SourceFile } from '@saltern/diagnostics';
+import { framedNote, ProblemError, withNotes, type SourceFile } from '@saltern/diagnostics';
 import type { Value } from '@saltern/python';
 import { asWritten, errorIn, type MappedText } from '../source/mapped-text.js';
 import { ValueBuilder } from './builder.js';
 import { parseCommonYaml } from './fast/parser.js';
 import { YamlMistake } from './mistake.js';
+import { findOddSpace, ODD_SPACE_NOTE } from './odd-spaces.js';
 import { syntaxTreeOf } from './syntax.js';
 
 const UNPRINTABLE = /[^\t\n\r -~\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
@@ -39,7 +40,13 @@ export function parseAnyYaml(source: MappedText, ordered: boolean): Value {
     if (!(error instanceof YamlMistake)) throw error;
     mistakes.push(error);
   }
-  throw new ProblemError(mistakes.map((each) => errorIn(source, each.offset, each.code, each.message, each.details)));
+  const odd = findOddSpace(text);
+  const notes = odd === undefined ? [] : [framedNote(source.spanAt(odd), ODD_SPACE_NOTE)];
+  throw new ProblemError(
+    mistakes.map(({ offset, code, message, details }) =>
+      withNotes(errorIn(source, offset, code, message, details), notes),
+    ),
+  );
 }
 
 function checkCharacters(text: string): void {

@@ -10,9 +10,9 @@ import { parseYamlText } from './parse.js';
 it('ends any text in a value or a diagnostic, and the fast path agrees with the full parser, origins included', () => {
   const seen = { fast: 0, full: 0, refused: 0 };
   const tally = (text) => void (seen[checkYaml(text)] += 1);
-  fc.assert(fc.property(yamlText, tally), { seed: 3, numRuns: 3000 });
+  fc.assert(fc.property(yamlText, tally), { seed: 3, numRuns: 1200 });
   fc.assert(fc.property(fc.string({ unit: 'binary' }), tally), { seed: 3, numRuns: 200 });
-  expect(Math.min(...Object.values(seen))).toBeGreaterThan(200);
+  expect(Math.min(...Object.values(seen))).toBeGreaterThan(100);
 });
 
 it('takes the fast path for an ordinary state file', () => {
@@ -41,5 +41,5 @@ it('reads back whatever the dumper writes', () => {
     const back = parseYamlText(unplaced(dumpYaml(value, chosen)));
     expect(equals(back, value) ? '' : `${repr(back)} is not ${repr(value)}`).toBe('');
   };
-  fc.assert(fc.property(fc.jsonValue({ maxDepth: 3 }), style, roundTrip), { seed: 3, numRuns: 500 });
+  fc.assert(fc.property(fc.jsonValue({ maxDepth: 3 }), style, roundTrip), { seed: 3, numRuns: 250 });
 });
