@@ -1,4 +1,4 @@
-import { BadRequestException, type PipeTransform } from '@nestjs/common';
+import { BadRequestException } from '@nestjs/common';
 import { didYouMean } from '@saltern/diagnostics';
 import { z } from 'zod';
 
@@ -15,7 +15,7 @@ export function describeIssues(schema: z.ZodType, { issues }: z.ZodError): strin
 }
 
 /** For `@Body`, `@Query` and `@Param`. Input that does not fit is answered with 400. */
-export function valid<T>(schema: z.ZodType<T>): PipeTransform<unknown, T> {
+export function valid<T>(schema: z.ZodType<T>): { transform(input: unknown): T } {
   return {
     transform(input) {
       const parsed = schema.safeParse(input);

@@ -135,7 +135,6 @@ export interface Progress {
   wave: number;
   /** The number of hosts in each wave, fixed when validation ends. */
   waveSizes: number[];
-  waveStartedAt?: number;
   /** Set between two waves. */
   waveEndedAt?: number;
   /** Why no further host starts. */

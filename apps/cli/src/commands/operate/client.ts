@@ -1,0 +1,132 @@
+import fs from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { adminTokenFile, apiAddress, loadConfig, option } from '@saltern/config';
+import { arg, HostError, type Config } from '@saltern/contracts';
+import { messageOf, ProblemError, systemCodeOf, type Problem } from '@saltern/diagnostics';
+import type { Page } from '@saltern/queue';
+import type { ApiOptions } from './api-options.js';
+
+/** The planner answered, and said no. */
+export class ApiError extends HostError {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** No answer came. Whether the request was acted on is unknown. */
+export class UnreachableError extends HostError {}
+
+interface Request {
+  readonly body?: unknown;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+/** A request can wait for a snapshot of a large tree. An event stream sends a comment every few seconds. */
+const SILENCE_MS = 300_000;
+const STREAM_SILENCE_MS = 45_000;
+
+/** The planner's API. Every failure is a `HostError` or a `ProblemError`, worded for the operator. */
+export class ApiClient {
+  private constructor(
+    readonly config: Config,
+    private readonly url: string,
+    private readonly token: string,
+    private readonly ca: string | undefined,
+  ) {}
+
+  static open(options: ApiOptions): ApiClient {
+    const config = loadConfig('master', options.configDir);
+    const url = (options.url ?? process.env.SALTERN_URL ?? apiAddress(config).url).replace(/\/+$/, '');
+    if (!/^https?:\/\//.test(url) || !URL.canParse(url)) throw new HostError(`'${url}' is not an http or https URL`);
+    const setting = (name: string) => option(config, name, arg.text.optional(''));
+    const caFile = options.caFile ?? setting('tls_ca_file') ?? setting('api_tls_cert');
+    const ca = caFile === undefined ? undefined : readText(config, caFile, 'the certificate to trust');
+    return new ApiClient(config, url, findToken(config, options), ca);
+  }
+
+  get<T>(path: string): Promise<T> {
+    return this.send('GET', path);
+  }
+
+  /** Every item of a paged list. */
+  async all<T>(path: string): Promise<T[]> {
+    const items: T[] = [];
+    const query = new URLSearchParams({ limit: '1000' });
+    for (;;) {
+      const page = await this.get<Page<T>>(`${path}${path.includes('?') ? '&' : '?'}${query.toString()}`);
+      items.push(...page.items);
+      if (page.next === undefined) return items;
+      query.set('cursor', page.next);
+    }
+  }
+
+  async send<T>(method: string, path: string, request: Request = {}): Promise<T> {
+    const response = await this.open(method, path, request, SILENCE_MS);
+    const body = await text(response).catch((error: unknown) => this.unreachable(error));
+    try {
+      return (body === '' ? undefined : JSON.parse(body)) as T;
+    } catch {
+      throw new HostError(`What answers at ${this.url} is not a Saltern planner`);
+    }
+  }
+
+  /** An answer that keeps coming. */
+  stream(path: string, headers: Request['headers']): Promise<IncomingMessage> {
+    return this.open('GET', path, { headers }, STREAM_SILENCE_MS);
+  }
+
+  private async open(method: string, path: string, { body, headers }: Request, timeout: number) {
+    const { request } = await (this.url.startsWith('https:') ? import('node:https') : import('node:http'));
+    const json = body === undefined ? {} : { 'content-type': 'application/json' };
+    const options = { method, timeout, ca: this.ca, headers: { authorization: `Bearer ${this.token}`, ...json, ...headers } };
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      const sent = request(this.url + path, options, resolve).on('error', reject);
+      sent.on('timeout', () => sent.destroy(new Error('it stopped answering'))).end(JSON.stringify(body));
+    }).catch((error: unknown) => this.unreachable(error));
+    const status = response.statusCode ?? 0;
+    if (status < 300) return response;
+    throw refusal(status, await text(response).catch(() => ''));
+  }
+
+  private unreachable(error: unknown): never {
+    const reason = systemCodeOf(error) === 'ECONNREFUSED' ? 'nothing listens there. Is it running?' : messageOf(error);
+    throw new UnreachableError(`Cannot reach the planner at ${this.url}: ${reason}`);
+  }
+}
+
+function refusal(status: number, body: string): Error {
+  try {
+    const { message, problems } = JSON.parse(body) as { message: string; problems?: Problem[] };
+    return problems ? new ProblemError(problems) : new ApiError(status, message);
+  } catch {
+    return new ApiError(status, `The planner's address answered with status ${status}`);
+  }
+}
+
+function readText(config: Config, file: string, what: string): string {
+  const path = file.startsWith('/') || fs.existsSync(file) ? file : `${config.configDir}/${file}`;
+  try {
+    return fs.readFileSync(path, 'utf8');
+  } catch (error) {
+    throw new HostError(`Cannot read ${what} from ${file} (${systemCodeOf(error)})`);
+  }
+}
+
+/** The admin token is for this machine's own planner, so it is never sent to a URL that was named elsewhere. */
+function findToken(config: Config, { tokenFile, url }: ApiOptions): string {
+  const given = tokenFile === undefined ? process.env.SALTERN_TOKEN : readText(config, tokenFile, 'a token');
+  if (given) return given.trim();
+  const advice = 'Set SALTERN_TOKEN or pass --token-file.';
+  if (url ?? process.env.SALTERN_URL) throw new HostError(`A planner that is named by its URL needs a token. ${advice}`);
+  const file = adminTokenFile(config);
+  try {
+    return fs.readFileSync(file, 'utf8').trim();
+  } catch (error) {
+    const cause = systemCodeOf(error) === 'ENOENT' ? 'The planner writes it when it first starts' : 'You may not read it';
+    throw new HostError(`No API token: tried ${file}. ${cause}. ${advice}`);
+  }
+}

@@ -1,0 +1,41 @@
+import { ForbiddenException } from '@nestjs/common';
+import { globMatcher } from '@saltern/python';
+import { ROLES, type Role } from '@saltern/queue';
+import type { Principal } from '../http/access.js';
+
+export type Limits = Pick<Principal, 'name' | 'targets' | 'functions'>;
+
+/** A rollout's health SLS is this call, as far as a limit on functions goes. */
+const HEALTH_FUNCTION = 'state.apply';
+
+export const hasRole = ({ role }: Principal, needed: Role) => ROLES.indexOf(role) >= ROLES.indexOf(needed);
+
+function allowedBy(globs: readonly string[] | undefined): (name: string) => boolean {
+  const matchers = globs?.map(globMatcher);
+  return (name) => matchers?.some((matches) => matches(name)) ?? true;
+}
+
+/** Limits go by ID, because a host reports its own grains. */
+export const hostFilter = ({ targets }: Limits) => allowedBy(targets);
+
+interface Work {
+  readonly function: string;
+  readonly strategy: { readonly health?: string };
+}
+
+function forbiddenFunction({ functions }: Limits, work: Work): string | undefined {
+  const used = work.strategy.health === undefined ? [work.function] : [work.function, HEALTH_FUNCTION];
+  return used.find((name) => !allowedBy(functions)(name));
+}
+
+export const mayCall = (limits: Limits, work: Work) => forbiddenFunction(limits, work) === undefined;
+
+export function requireFunctions(limits: Limits, work: Work): void {
+  const name = forbiddenFunction(limits, work);
+  if (name) throw new ForbiddenException(`The token '${limits.name}' may not call ${name}, only ${limits.functions?.join(', ')}`);
+}
+
+export function requireHosts(limits: Limits, hosts: readonly string[]): void {
+  if (hosts.every(hostFilter(limits))) return;
+  throw new ForbiddenException(`The target reaches beyond the hosts of the token '${limits.name}': ${limits.targets?.join(', ')}`);
+}

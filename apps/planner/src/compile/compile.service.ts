@@ -1,0 +1,93 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { HostError, type FunctionCall } from '@saltern/contracts';
+import { decodeWire, Dict, encodeWire } from '@saltern/python';
+import { FleetLink, HostSilentError, Stores } from '@saltern/queue';
+import { HostDirectory, refOf } from '../hosts/host-directory.js';
+import { MineService } from '../mine/mine.service.js';
+import { PlannerSettings } from '../settings.js';
+import type { CompileRequest, CompileResult } from './protocol.js';
+import { ThreadPool } from './thread-pool.js';
+import { Turnstile } from './turnstile.js';
+
+type Compile = Omit<CompileRequest, 'ticket'>;
+
+type Answer = { readonly value: string } | { readonly error: string };
+
+/** Enough to keep a thread fed, and few enough that a new request does not wait behind a whole fleet. */
+const COMPUTING_PER_THREAD = 3;
+const MOST_UNDER_WAY = 256;
+
+/** Has plans compiled on the threads, and fetches what the threads ask for. */
+@Injectable()
+export class CompileService {
+  private readonly turnstile: Turnstile;
+  private readonly underWay = new Map<number, { readonly compile: Compile; readonly signal: AbortSignal }>();
+  private lastTicket = 0;
+
+  constructor(
+    @Inject(ThreadPool) private readonly pool: ThreadPool,
+    @Inject(HostDirectory) private readonly directory: HostDirectory,
+    @Inject(MineService) private readonly mine: MineService,
+    @Inject(FleetLink) private readonly link: FleetLink,
+    @Inject(Stores) private readonly stores: Stores,
+    @Inject(PlannerSettings) private readonly settings: PlannerSettings,
+  ) {
+    this.turnstile = new Turnstile({ computing: COMPUTING_PER_THREAD * settings.compileThreads, underWay: MOST_UNDER_WAY });
+  }
+
+  start(): Promise<void> {
+    return this.pool.start({
+      hosts: async () => Array.from((await this.directory.recent()).values(), refOf),
+      profile: (host) => this.profile(host),
+      askHost: ({ ticket, callId, call }) => this.turnstile.whileWaiting(this.askHost(ticket, callId, call)),
+      askForMine: (request) => this.mine.ask(request),
+      mine: (request) => this.mine.items(request),
+    });
+  }
+
+  compile(compile: Compile, signal: AbortSignal): Promise<CompileResult> {
+    return this.turnstile.run(compile.rollout, async () => {
+      signal.throwIfAborted();
+      const ticket = (this.lastTicket += 1);
+      this.underWay.set(ticket, { compile, signal });
+      try {
+        return await this.pool.call('compile', { ...compile, ticket });
+      } finally {
+        this.underWay.delete(ticket);
+      }
+    });
+  }
+
+  /** A host that has never reported has only the grains that the operator pinned. */
+  private async profile(id: string): Promise<string> {
+    const host = await this.link.hosts.status(id);
+    const grains = new Dict([...(host?.pinnedGrains ?? []), ['id', id]]);
+    return encodeWire(host?.profile ?? { id, grains, opts: new Dict() });
+  }
+
+  private async askHost(ticket: number, callId: string, call: string): Promise<string> {
+    const asker = this.underWay.get(ticket);
+    if (!asker || asker.signal.aborted) throw new HostError('The rollout has stopped');
+    const { rollout } = asker.compile;
+    let text = await this.stores.secrets.answer(rollout, callId);
+    if (text === undefined) {
+      text = JSON.stringify(await this.callHost(asker.compile, callId, call));
+      await this.stores.secrets.saveAnswer(rollout, callId, text);
+    }
+    const answer = JSON.parse(text) as Answer;
+    if ('error' in answer) throw new HostError(answer.error);
+    return answer.value;
+  }
+
+  /** A function's failure is an answer like any other. Silence is not, so that the question can be put again. */
+  private async callHost({ host, trees }: Compile, callId: string, call: string): Promise<Answer> {
+    try {
+      const question = { callId, call: decodeWire(call) as FunctionCall, snapshot: trees.states };
+      return { value: encodeWire(await this.link.control.call(host.id, question, this.settings.hostCallMs)) };
+    } catch (error) {
+      if (error instanceof HostSilentError) throw new HostError(`${error.message} (see host_call_seconds)`);
+      if (error instanceof HostError) return { error: error.message };
+      throw error;
+    }
+  }
+}

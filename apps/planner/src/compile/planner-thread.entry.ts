@@ -1,0 +1,45 @@
+// A compile thread. Everything that reads a tree or renders a template happens here, off the loop that serves HTTP.
+import { parentPort, workerData } from 'node:worker_threads';
+import type { FunctionCall } from '@saltern/contracts';
+import { configureLimits } from '@saltern/diagnostics';
+import { decodeValue, decodeWire, encodeWire, type Dict } from '@saltern/python';
+import { PlannerKeys, Sealer } from '@saltern/queue';
+import { gatherMine } from '../mine/gather-mine.js';
+import { MineReader } from '../mine/mine-reader.js';
+import { gitCommitOf } from '../snapshots/git-commit.js';
+import { checkCall } from './check-call.js';
+import { compileHost } from './compile-host.js';
+import { matchHosts } from './match-hosts.js';
+import type { MainProcedures, ThreadProcedures, ThreadSetup } from './protocol.js';
+import { ThreadChannel } from './thread-channel.js';
+import { wholePillar, Workbench } from './workbench.js';
+
+if (!parentPort) throw new Error('This file is a thread of the planner');
+
+const setup = workerData as ThreadSetup;
+const config = { ...setup.config, opts: decodeValue(setup.opts) as Dict };
+configureLimits(config.limits);
+const sealer = new Sealer(PlannerKeys.load(config.rootDir));
+
+const procedures: ThreadProcedures = {
+  ping: () => undefined,
+  async snapshot() {
+    const [firstRoot] = config.fileRoots.get('base') ?? [...config.fileRoots.values()].flat();
+    const commit = firstRoot === undefined ? undefined : gitCommitOf(firstRoot);
+    return { states: await bench.states.take(), pillars: await bench.pillars.take(), commit };
+  },
+  sweep: (used) => bench.folder.sweep(used),
+  checkCall,
+  match: (request) => matchHosts(bench, { ...request, functionsFor: (host) => mine.functions(host, request.trees, 'current') }),
+  compile: (request) => compileHost(bench, request, mine.functions(request.host, request.trees, 'current')),
+  async pillar({ host, trees, call }) {
+    const site = await bench.site(host, trees, mine.functions(host, trees, 'current'));
+    return encodeWire(await wholePillar(site, decodeWire(call) as FunctionCall));
+  },
+  answerMine: async ({ host, trees, call }) => encodeWire(await mine.answer(host, trees, decodeWire(call) as FunctionCall)),
+  // Pillar may read the mine, and gathering needs pillar. Reading only what is stored breaks that circle.
+  gatherMine: ({ host, trees }) => gatherMine(bench, host, trees, mine.functions(host, trees, 'stored')),
+};
+
+const bench = new Workbench(config, sealer, new ThreadChannel<MainProcedures>(parentPort, procedures));
+const mine = new MineReader(bench);

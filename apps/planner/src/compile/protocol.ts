@@ -1,0 +1,103 @@
+// What the planner's main thread and its compile threads ask of each other. Python values cross as wire text.
+import type { Config } from '@saltern/contracts';
+import type { Guard } from '@saltern/diagnostics';
+import type { Json } from '@saltern/python';
+import type { MineItem, Step, Target, Trees } from '@saltern/queue';
+import type { OutcomeSummary } from '../driver/outcome-summary.js';
+
+export interface ThreadSetup {
+  readonly config: Omit<Config, 'opts'>;
+  readonly opts: string;
+}
+
+export interface HostRef {
+  readonly id: string;
+  readonly profileHash: string;
+}
+
+/** A function and its arguments as the API takes them. */
+export interface CallInput {
+  readonly function: string;
+  /** Text is read as a word of Salt's command line. Anything else is taken as it is. */
+  readonly args?: readonly Json[];
+  readonly kwargs?: Readonly<Record<string, Json>>;
+  readonly test?: boolean;
+}
+
+export interface CheckedCall {
+  readonly call: string;
+  readonly function: string;
+  readonly sls?: string[];
+  readonly test: boolean;
+}
+
+export interface CompileRequest {
+  /** Tells this compile's host calls from those of others. */
+  readonly ticket: number;
+  readonly rollout: string;
+  readonly host: HostRef;
+  readonly trees: Trees;
+  readonly call: string;
+  readonly health?: string;
+}
+
+/** The jobs and reports are sealed already, so that the main thread spends nothing on them. */
+export interface CompileResult {
+  readonly seconds: number;
+  readonly errors: readonly string[];
+  readonly guards: readonly Guard[];
+  readonly warnings?: { readonly count: number; readonly sealed: Uint8Array };
+  readonly verdict:
+    | {
+        readonly kind: 'ready';
+        readonly jobs: readonly { readonly step: Step; readonly sealed: Uint8Array }[];
+        readonly planned: number;
+        readonly planMark?: string;
+      }
+    | { readonly kind: 'invalid'; readonly sealed: Uint8Array }
+    | { readonly kind: 'answered'; readonly sealed: Uint8Array; readonly summary: OutcomeSummary };
+}
+
+interface HostRequest {
+  readonly host: HostRef;
+  readonly trees: Trees;
+}
+
+export interface GatheredMine {
+  readonly items: readonly MineItem[];
+  /** The names of the functions that gave no value. */
+  readonly failed: readonly string[];
+}
+
+export interface ThreadProcedures {
+  /** Answered at once by a thread that is not stuck. */
+  ping(request: undefined): void;
+  snapshot(request: undefined): Promise<Trees>;
+  sweep(used: readonly Trees[]): void;
+  checkCall(input: CallInput): CheckedCall;
+  match(request: { target: Target; hosts: readonly HostRef[]; trees: Trees }): Promise<string[]>;
+  compile(request: CompileRequest): Promise<CompileResult>;
+  pillar(request: HostRequest & { call: string }): Promise<string>;
+  answerMine(request: HostRequest & { call: string }): Promise<string>;
+  gatherMine(request: HostRequest): Promise<GatheredMine>;
+}
+
+/** `stored` asks no host. `current` asks those whose data is out of date, and `renewed` asks them all. */
+export type MineFreshness = 'stored' | 'current' | 'renewed';
+
+export interface MineRequest {
+  readonly hosts: readonly string[];
+  readonly names: readonly string[];
+  readonly trees: Trees;
+  readonly freshness: MineFreshness;
+}
+
+export interface MainProcedures {
+  hosts(request: undefined): Promise<HostRef[]>;
+  profile(host: string): Promise<string>;
+  /** A template's call, which runs once for its `callId`. */
+  askHost(request: { ticket: number; callId: string; call: string }): Promise<string>;
+  /** One of the host's `mine_functions`. */
+  askForMine(request: { host: string; trees: Trees; call: string; pillar: string }): Promise<string>;
+  mine(request: MineRequest): Promise<[host: string, items: MineItem[]][]>;
+}

@@ -1,0 +1,191 @@
+// Every decision about which host does what next. It reads the clock only from the state, and does no I/O.
+import { awaitsApproval, type Controls, type HostRun, type RolloutEnding } from '@saltern/queue';
+import { hostsIn, splayOffsets, waveSizes } from './amounts.js';
+import type { RolloutState } from './rollout-state.js';
+
+export interface Presence {
+  readonly online: boolean;
+  readonly busy: boolean;
+  readonly trouble?: string;
+}
+
+export interface Surroundings {
+  readonly controls: Controls;
+  readonly fleet: ReadonlyMap<string, Presence>;
+}
+
+/** Moves the rollout on as far as it can go now. Returns the time at which it can go further without any news. */
+export function advance(state: RolloutState, surroundings: Surroundings): number {
+  const step = new Advance(state, surroundings);
+  step.run();
+  return step.wakeAt;
+}
+
+const millisecondsOf = (seconds = 0) => seconds * 1000;
+
+class Advance {
+  wakeAt = Infinity;
+  private readonly strategy;
+  private readonly progress;
+
+  constructor(
+    private readonly state: RolloutState,
+    private readonly around: Surroundings,
+  ) {
+    this.strategy = state.rollout.strategy;
+    this.progress = state.progress;
+  }
+
+  run(): void {
+    const { state, progress } = this;
+    if (this.around.controls.cancelledBy !== undefined && !state.allEnded) progress.stopped = 'cancelled';
+    if (this.hasTooManyFailures()) progress.stopped ??= 'halted';
+    if (!progress.stopped) this.noteWhoIsThere();
+    if (!progress.stopped && progress.wave === 0 && state.having('compiling').length === 0) this.endValidation();
+    if (progress.stopped) this.dropUnstarted();
+    if (progress.wave > 0) this.moveWaves();
+    if (state.allEnded) state.finish(this.ending());
+  }
+
+  /** Only hosts that were sent a run count. One that is offline or invalid has told nothing about the change. */
+  private hasTooManyFailures(): boolean {
+    const { maxFailures } = this.strategy;
+    if (maxFailures === undefined) return false;
+    const failures = this.state.having('failed', 'lost').filter(({ queuedAt }) => queuedAt !== undefined);
+    return failures.length > hostsIn(maxFailures, this.state.hosts.size);
+  }
+
+  private noteWhoIsThere(): void {
+    const { state } = this;
+    for (const run of state.having('compiling')) this.isAvailable(run);
+    for (const run of state.having('waiting')) {
+      const presence = this.around.fleet.get(run.host);
+      if (this.isDue(run.waitUntil)) state.end(run, 'offline', presence?.trouble);
+      else if (presence?.online) state.update(run, { status: run.planned === undefined ? 'compiling' : 'ready' });
+    }
+  }
+
+  /** If it is not, it gives up its place in its wave, so that a canary which never ran is not taken for a success. */
+  private isAvailable(run: HostRun): boolean {
+    const { state } = this;
+    const presence = this.around.fleet.get(run.host);
+    const skipsTick = presence?.busy === true && state.rollout.trigger === 'schedule';
+    if (presence?.online && !skipsTick) return true;
+    const waitMs = millisecondsOf(this.strategy.waitOfflineSeconds);
+    state.update(run, { wave: undefined, startAt: undefined });
+    if (!presence) state.end(run, 'offline', "The host's key is no longer accepted");
+    else if (presence.online) state.end(run, 'busy');
+    else if (waitMs > 0) state.update(run, { status: 'waiting', waitUntil: run.waitUntil ?? state.now + waitMs });
+    else state.end(run, 'offline', presence.trouble);
+    this.wakeAt = state.now;
+    return false;
+  }
+
+  private endValidation(): void {
+    const { state, progress, strategy } = this;
+    if (state.having('invalid').length > 0 && !strategy.skipInvalid) {
+      progress.stopped = 'refused';
+      return;
+    }
+    progress.waveSizes = waveSizes(strategy.waves ?? [], state.having('ready', 'waiting').length);
+    this.openNextWave();
+  }
+
+  private openNextWave(): void {
+    Object.assign(this.progress, { wave: this.progress.wave + 1, waveEndedAt: undefined });
+    this.wakeAt = this.state.now;
+  }
+
+  private dropUnstarted(): void {
+    const { state } = this;
+    const cancelled = this.progress.stopped === 'cancelled';
+    for (const run of state.having('waiting')) state.end(run, cancelled ? 'cancelled' : 'offline');
+    for (const run of state.having('compiling', 'ready')) state.end(run, cancelled ? 'cancelled' : 'skipped');
+    if (cancelled) for (const run of state.having('applied')) state.end(run, 'cancelled');
+  }
+
+  private moveWaves(): void {
+    const { state, progress } = this;
+    const paused = this.around.controls.pausedBy !== undefined;
+    if (!paused && progress.waveEndedAt === undefined) {
+      this.fillWave();
+      this.startHosts();
+    }
+    const ready = state.having('ready');
+    const waveGoesOn = ready.some(({ wave }) => wave !== undefined) || (ready.length > 0 && this.placesLeft() > 0);
+    const active = this.active();
+    if (waveGoesOn || active.some(({ step }) => step === 'main')) return;
+    const applied = state.having('applied');
+    for (const run of applied) state.update(run, { status: 'queued', step: 'health', queuedAt: state.now });
+    if (applied.length > 0 || active.length > 0 || ready.length === 0) return;
+    progress.waveEndedAt ??= state.now;
+    const approved = !awaitsApproval({ rollout: state.rollout, progress, controls: this.around.controls });
+    const rested = this.isDue(progress.waveEndedAt + millisecondsOf(this.strategy.wavePauseSeconds));
+    if (approved && rested && !paused) this.openNextWave();
+  }
+
+  /** Its run waits in its queue for it to return, and holds nobody else up. */
+  private isAway({ host, status }: HostRun): boolean {
+    return status === 'queued' && this.strategy.waitOfflineSeconds !== undefined && !this.around.fleet.get(host)?.online;
+  }
+
+  private active(): HostRun[] {
+    return this.state.having('queued', 'running').filter((run) => !this.isAway(run));
+  }
+
+  private placesLeft(): number {
+    const { wave, waveSizes: sizes } = this.progress;
+    const members = [...this.state.hosts.values()].filter((run) => run.wave === wave && !this.isAway(run));
+    return (sizes[wave - 1] ?? sizes.at(-1) ?? 1) - members.length;
+  }
+
+  private fillWave(): void {
+    const { state } = this;
+    const unplaced = state.having('ready').filter(({ wave }) => wave === undefined);
+    const picked = unplaced.slice(0, Math.max(0, this.placesLeft()));
+    if (picked.length === 0) return;
+    const splayMs = millisecondsOf(this.strategy.splaySeconds);
+    // Without waves, all the targeted hosts share the splay, so that one being offline moves nobody's offset.
+    const sharers = this.strategy.waves ? picked.map(({ host }) => host) : [...state.hosts.keys()];
+    const offsets = splayMs > 0 ? splayOffsets(sharers, splayMs, state.rollout.startedBy) : undefined;
+    for (const run of picked) {
+      state.update(run, { wave: this.progress.wave, startAt: offsets && state.now + (offsets.get(run.host) ?? 0) });
+    }
+  }
+
+  private startHosts(): void {
+    const { state } = this;
+    let room = this.roomInBatch();
+    for (const run of state.having('ready')) {
+      if (room <= 0) return;
+      if (run.wave === undefined || !this.isDue(run.startAt) || !this.isAvailable(run)) continue;
+      state.update(run, { status: 'queued', queuedAt: state.now });
+      room -= 1;
+    }
+  }
+
+  /** As in Salt, a finished host's place in the window stays taken for the batch wait. */
+  private roomInBatch(): number {
+    const { batch, batchWaitSeconds } = this.strategy;
+    if (batch === undefined) return Infinity;
+    const ran = this.state.having('succeeded', 'failed', 'applied').filter(({ queuedAt }) => queuedAt !== undefined);
+    const resting = ran.filter(({ finishedAt = 0 }) => !this.isDue(finishedAt + millisecondsOf(batchWaitSeconds)));
+    const total = this.progress.waveSizes.reduce((sum, size) => sum + size, 0);
+    return Math.max(1, hostsIn(batch, total)) - this.active().length - resting.length;
+  }
+
+  private isDue(time = 0): boolean {
+    if (time > this.state.now) this.wakeAt = Math.min(this.wakeAt, time);
+    return time <= this.state.now;
+  }
+
+  private ending(): RolloutEnding {
+    const { state } = this;
+    const { stopped } = this.progress;
+    if (stopped === 'halted') return state.having('skipped').length > 0 ? 'halted' : 'failed';
+    if (stopped) return stopped;
+    const succeeded = state.having('succeeded').length;
+    if (succeeded + state.having('busy').length < state.hosts.size) return 'failed';
+    return succeeded > 0 ? 'succeeded' : 'skipped';
+  }
+}

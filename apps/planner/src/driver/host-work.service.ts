@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Inject, Injectable } from '@nestjs/common';
+import { ExitCode, HostError, type CallOutcome, type FunctionCall } from '@saltern/contracts';
+import { errorAt, ProblemError } from '@saltern/diagnostics';
+import { decodeWire, encodeWire } from '@saltern/python';
+import { FleetLink, SEALED_AT, Stores, type HostRun, type Rollout, type RunEnd, type RunOptions } from '@saltern/queue';
+import { CompileService } from '../compile/compile.service.js';
+import type { CompileResult, HostRef } from '../compile/protocol.js';
+import { faultOf, PlannerLog } from '../log.js';
+import { PlannerSettings } from '../settings.js';
+import type { FinishedStep, UnfinishedStep } from './news.js';
+import { summarize } from './outcome-summary.js';
+
+/** A rollout with its unsealed call. */
+export interface Assignment {
+  readonly rollout: Rollout;
+  readonly call: string;
+  /** A ping needs no plan, and uses the control lane so that it never waits behind a run. */
+  readonly isPing: boolean;
+}
+
+const USUAL_START_WITHIN_SECONDS = 3600;
+const LONGEST_PING_MS = 10_000;
+const FOLLOW_TRIES = 5;
+
+export const runIdOf = (rollout: Rollout, { step }: Pick<HostRun, 'step'>) => `${rollout.id}-${step}`;
+
+export function assignmentOf(rollout: Rollout, call: string): Assignment {
+  const { fun, args, kwargs } = decodeWire(call) as FunctionCall;
+  const isPing = fun === 'test.ping' && args.length + kwargs.size === 0 && rollout.strategy.health === undefined;
+  return { rollout, call, isPing };
+}
+
+/** The slow things done for one host of a rollout. Each is safe to repeat, and one host's trouble ends with that host. */
+@Injectable()
+export class HostWork {
+  constructor(
+    @Inject(CompileService) private readonly compiler: CompileService,
+    @Inject(FleetLink) private readonly link: FleetLink,
+    @Inject(Stores) private readonly stores: Stores,
+    @Inject(PlannerSettings) private readonly settings: PlannerSettings,
+    @Inject(PlannerLog) private readonly log: PlannerLog,
+  ) {}
+
+  async compile({ rollout, call }: Assignment, host: HostRef, signal: AbortSignal): Promise<CompileResult> {
+    const { id, trees, strategy } = rollout;
+    try {
+      return await this.compiler.compile({ rollout: id, host, trees, call, health: strategy.health }, signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      const expected = error instanceof HostError || error instanceof ProblemError;
+      if (!expected) this.log.error({ rollout: id, host: host.id, ...faultOf(error) }, 'A compile failed unexpectedly');
+      const message = error instanceof HostError ? error.message : "The planner could not compile this. Its log has the place.";
+      const problems = error instanceof ProblemError ? error.problems : [errorAt(undefined, 'planner-fault', message)];
+      const outcome: CallOutcome = { kind: 'refused', problems, exitCode: ExitCode.refused };
+      const sealed = this.stores.sealer.seal(encodeWire(outcome), SEALED_AT.report(id, host.id, 'main'));
+      return { seconds: 0, errors: problems.map(({ code }) => code), guards: [], verdict: { kind: 'invalid', sealed } };
+    }
+  }
+
+  /** Sends the host its current step, unless it has it already, and waits for the end. */
+  async run(assignment: Assignment, run: HostRun, options: RunOptions): Promise<FinishedStep | UnfinishedStep> {
+    const { id } = assignment.rollout;
+    for (let tries = 1; ; tries += 1) {
+      try {
+        const end = await (assignment.isPing ? this.ping(run.host) : this.follow(assignment.rollout, run, options));
+        if (end.kind !== 'finished') return end;
+        const { outcome, startedAt, endedAt } = end;
+        const sealed = this.stores.sealer.seal(encodeWire(outcome), SEALED_AT.report(id, run.host, run.step));
+        const lastStanding = outcome.kind === 'states' ? await this.stores.fleet.standing(run.host) : undefined;
+        return { startedAt, endedAt, sealed, lastStanding, summary: summarize(outcome) };
+      } catch (error) {
+        options.signal?.throwIfAborted();
+        this.log.error({ rollout: id, host: run.host, ...faultOf(error) }, 'Cannot follow a run');
+        if (tries === FOLLOW_TRIES) return { kind: 'lost', reason: "The planner could not follow the run. Its log has the place." };
+        await sleep(1000, undefined, { signal: options.signal });
+      }
+    }
+  }
+
+  /** `cancel` ends a run that has started, `withdraw` lets it go on, and `release` frees one whose end is stored. */
+  async tell(action: 'cancel' | 'withdraw' | 'release', { rollout, isPing }: Assignment, run: Pick<HostRun, 'host' | 'step'>): Promise<void> {
+    if (isPing) return;
+    await this.link.runs[action](run.host, runIdOf(rollout, run)).catch((error: unknown) => {
+      this.log.error({ rollout: rollout.id, host: run.host, ...faultOf(error) }, `Cannot ${action} a run`);
+    });
+  }
+
+  private follow(rollout: Rollout, run: HostRun, options: RunOptions): Promise<RunEnd> {
+    const { host, step, queuedAt = 0 } = run;
+    const { waitOfflineSeconds } = rollout.strategy;
+    const job = async () => {
+      const text = await this.stores.secrets.job(rollout.id, host, step);
+      if (text === undefined) throw new HostError('The job is missing');
+      return text;
+    };
+    const startBy = queuedAt + (waitOfflineSeconds ?? USUAL_START_WITHIN_SECONDS) * 1000;
+    const waitOffline = waitOfflineSeconds !== undefined;
+    return this.link.runs.run({ host, runId: runIdOf(rollout, run), job, snapshot: rollout.trees.states, startBy, waitOffline }, options);
+  }
+
+  private async ping(host: string): Promise<RunEnd> {
+    const startedAt = Date.now();
+    const answered = await this.link.control.ping(host, Math.min(LONGEST_PING_MS, this.settings.hostCallMs));
+    if (!answered) return { kind: 'offline', reason: 'The host did not answer' };
+    return { kind: 'finished', outcome: { kind: 'value', value: true, exitCode: ExitCode.ok }, startedAt, endedAt: Date.now() };
+  }
+}

@@ -1,0 +1,44 @@
+import { countsAsFailure, ExitCode, type CallOutcome, type StateResult } from '@saltern/contracts';
+import type { Guard } from '@saltern/diagnostics';
+import type { StateCounts, StateFact } from '@saltern/queue';
+
+/** What may be kept of an outcome in clear. */
+export interface OutcomeSummary {
+  readonly succeeded: boolean;
+  readonly counts?: StateCounts;
+  /** Some state only predicted its change. */
+  readonly predicted: boolean;
+  readonly states: readonly StateFact[];
+  readonly guards: readonly Guard[];
+}
+
+const LONGEST_NAME = 200;
+
+const hasChanges = ({ result, changes }: StateResult) => result === null || changes.size > 0;
+
+function factOf(state: StateResult): StateFact {
+  return {
+    sls: state.sls.slice(0, LONGEST_NAME),
+    id: state.id.slice(0, LONGEST_NAME),
+    function: state.fun.slice(0, LONGEST_NAME),
+    result: state.result,
+    changed: hasChanges(state),
+    skipped: state.skipped ? true : undefined,
+    interrupted: state.interrupted ? true : undefined,
+    seconds: Math.max(0, Math.round(state.durationMs * 1000)) / 1e6,
+    retries: Math.max(0, (state.attempts?.length ?? 1) - 1),
+  };
+}
+
+export function summarize(outcome: CallOutcome): OutcomeSummary {
+  const results = outcome.kind === 'states' ? outcome.results : [];
+  const failed = results.filter(countsAsFailure).length;
+  const changed = results.filter(hasChanges).length;
+  return {
+    succeeded: outcome.exitCode === ExitCode.ok && outcome.kind !== 'refused' && failed === 0,
+    counts: outcome.kind === 'states' ? { total: results.length, changed, failed } : undefined,
+    predicted: results.some(({ result }) => result === null),
+    states: results.map(factOf),
+    guards: (outcome.kind === 'refused' ? outcome.problems : results).flatMap(({ guard }) => guard ?? []),
+  };
+}

@@ -1,0 +1,132 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LeaseLost, type HostRun, type RolloutLease, type RunProgress, type Stores } from '@saltern/queue';
+import { Bell } from '../bell.js';
+import { refOf, type Fleet, type HostDirectory } from '../hosts/host-directory.js';
+import { advance } from './advance.js';
+import type { Assignment, HostWork } from './host-work.service.js';
+import { hearCompiled, hearFinished, hearProgress, hearUnfinished } from './news.js';
+import type { RolloutState } from './rollout-state.js';
+
+export interface DriverParts {
+  readonly state: RolloutState;
+  readonly assignment: Assignment;
+  readonly lease: RolloutLease;
+  readonly stores: Stores;
+  readonly directory: HostDirectory;
+  readonly work: HostWork;
+  /** Stops this planner's part. Runs go on, and another planner picks them up. */
+  readonly signal: AbortSignal;
+}
+
+const LOOK_AGAIN_MS = 1000;
+
+/** Bounds the size of one write to Redis. */
+const NEWS_PER_STEP = 100;
+
+/**
+ * Drives one rollout in steps: hear the news, decide, store, and only then act. So Redis always says what should be
+ * under way, and a planner that takes over need only do again whatever it finds there.
+ */
+export class RolloutDriver {
+  private readonly bell = new Bell();
+  private readonly news: (() => void)[] = [];
+  private readonly latestProgress = new Map<HostRun, RunProgress>();
+  /** Hosts with a compile or a run under way. */
+  private readonly attended = new Set<HostRun>();
+  private readonly told = new Map<HostRun, 'cancel' | 'withdraw'>();
+  private endedSteps: Pick<HostRun, 'host' | 'step'>[] = [];
+
+  constructor(private readonly parts: DriverParts) {}
+
+  /** Resolves once the rollout's ending is stored. */
+  async drive(): Promise<void> {
+    const { state, stores, signal } = this.parts;
+    const stopListening = stores.changes.listen(state.rollout.id, this.bell.ring);
+    signal.addEventListener('abort', this.bell.ring);
+    try {
+      while (!state.progress.ending) {
+        const wakeAt = await this.step();
+        // A step looks at every host, so the larger the rollout, the more news is left to gather between steps.
+        if (state.hosts.size > 10) await sleep(Math.min(100, state.hosts.size / 20));
+        const hasMore = state.progress.ending !== undefined || this.news.length > 0;
+        await this.bell.wait(hasMore ? 0 : Math.min(LOOK_AGAIN_MS, wakeAt - Date.now()));
+      }
+    } finally {
+      stopListening();
+    }
+  }
+
+  private async step(): Promise<number> {
+    const { state, stores, directory, lease, signal } = this.parts;
+    const fleet = await directory.recent();
+    const head = await stores.rollouts.head(state.rollout.id);
+    signal.throwIfAborted();
+    if (head?.revision !== state.revision) throw new LeaseLost();
+    state.now = Date.now();
+    for (const [run, progress] of this.latestProgress) hearProgress(state, run, progress);
+    this.latestProgress.clear();
+    for (const hear of this.news.splice(0, NEWS_PER_STEP)) hear();
+    const wakeAt = advance(state, { controls: head.controls, fleet });
+    const commit = state.takeCommit();
+    if (commit) await lease.commit(commit);
+    signal.throwIfAborted();
+    await this.act(fleet);
+    return wakeAt;
+  }
+
+  private async act(fleet: Fleet): Promise<void> {
+    const { state, work, assignment } = this.parts;
+    const active = state.having('queued', 'running');
+    // Before any run is sent, so that a planner which takes over a stopped rollout starts nothing.
+    await Promise.all(active.map((run) => this.passOnStop(run)));
+    for (const run of active) if (!this.attended.has(run)) this.follow(run);
+    for (const run of state.having('compiling')) if (!this.attended.has(run)) this.compile(run, fleet);
+    await Promise.all(this.endedSteps.splice(0).map((ended) => work.tell('release', assignment, ended)));
+  }
+
+  private async passOnStop(run: HostRun): Promise<void> {
+    const { state, work, assignment } = this.parts;
+    const { stopped } = state.progress;
+    const action = stopped === 'cancelled' ? 'cancel' : 'withdraw';
+    if (!stopped || this.told.get(run) === action || (action === 'withdraw' && run.step === 'health')) return;
+    this.told.set(run, action);
+    await work.tell(action, assignment, run);
+  }
+
+  private compile(run: HostRun, fleet: Fleet): void {
+    const { state, work, assignment, signal } = this.parts;
+    const host = fleet.get(run.host);
+    if (assignment.isPing) {
+      this.attend(run, Promise.resolve(), () => run.status === 'compiling' && state.update(run, { status: 'ready', planned: 0 }));
+    } else if (host) {
+      this.attend(run, work.compile(assignment, refOf(host), signal), (result) => hearCompiled(state, run, result));
+    }
+  }
+
+  private follow(run: HostRun): void {
+    const { state, work, assignment, signal } = this.parts;
+    const onProgress = (progress: RunProgress) => {
+      this.latestProgress.set(run, progress);
+      this.bell.ring();
+    };
+    this.attend(run, work.run(assignment, run, { signal, onProgress }), (end) => {
+      this.endedSteps.push({ host: run.host, step: run.step });
+      if ('summary' in end) hearFinished(state, run, end);
+      else hearUnfinished(state, run, end);
+    });
+  }
+
+  /** The state changes only within a step, so what a task finds is held until the next. */
+  private attend<T>(run: HostRun, task: Promise<T>, hear: (result: T) => void): void {
+    this.attended.add(run);
+    const hold = (result: T) => {
+      this.news.push(() => {
+        this.attended.delete(run);
+        hear(result);
+      });
+      this.bell.ring();
+    };
+    // A task rejects only when the signal has stopped this driver.
+    task.then(hold, this.bell.ring);
+  }
+}

@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { Inject, Injectable } from '@nestjs/common';
+import { HostError, type FunctionCall } from '@saltern/contracts';
+import { ProblemError } from '@saltern/diagnostics';
+import { decodeValue, decodeWire, encodeWire, type Dict } from '@saltern/python';
+import { FleetLink, Stores, type MineEntry, type MineItem, type RegisteredHost, type Trees } from '@saltern/queue';
+import type { MainProcedures, MineFreshness, MineRequest } from '../compile/protocol.js';
+import { ThreadPool } from '../compile/thread-pool.js';
+import { HostDirectory, refOf } from '../hosts/host-directory.js';
+import { PlannerLog } from '../log.js';
+import { Recent } from '../recent.js';
+import { PlannerSettings } from '../settings.js';
+
+const ENTRIES_KEPT = 50_000;
+const ENTRIES_KEPT_MS = 2000;
+
+/** Other hosts' compiles wait for these, so a silent host gets less time than a template's own call. */
+const MINE_CALL_MS = 20_000;
+const MOST_BYTES_A_HOST = 4 * 1024 * 1024;
+const HOSTS_AT_ONCE = 20;
+
+/** Keeps each host's mine data, and has it gathered again when it is old or was gathered under other definitions. */
+@Injectable()
+export class MineService {
+  private readonly entries = new Recent<Promise<MineEntry | undefined>>(ENTRIES_KEPT, ENTRIES_KEPT_MS);
+  private readonly gathering = new Map<string, Promise<MineEntry>>();
+
+  constructor(
+    @Inject(ThreadPool) private readonly pool: ThreadPool,
+    @Inject(HostDirectory) private readonly directory: HostDirectory,
+    @Inject(FleetLink) private readonly link: FleetLink,
+    @Inject(Stores) private readonly stores: Stores,
+    @Inject(PlannerSettings) private readonly settings: PlannerSettings,
+    @Inject(PlannerLog) private readonly log: PlannerLog,
+  ) {}
+
+  async items({ hosts, names, trees, freshness }: MineRequest): Promise<[string, MineItem[]][]> {
+    const fleet = await this.directory.recent();
+    const read = async (host: RegisteredHost): Promise<[string, MineItem[]]> => {
+      const entry = await this.entry(host, trees, freshness);
+      return [host.id, entry?.items.filter(({ name }) => names.includes(name)) ?? []];
+    };
+    return Promise.all(hosts.flatMap((id) => fleet.get(id) ?? []).map(read));
+  }
+
+  /** Gathers ahead of need, so that a host's data is there to be read while it is offline. */
+  async gatherDue(): Promise<void> {
+    const online = [...(await this.directory.recent()).values()].filter((host) => host.online);
+    const entries = await Promise.all(online.map(({ id }) => this.stored(id)));
+    const due = online.filter((_, index) => this.isOld(entries[index]));
+    if (due.length === 0) return;
+    const trees = await this.pool.call('snapshot', undefined);
+    for (let at = 0; at < due.length; at += HOSTS_AT_ONCE) {
+      await Promise.all(due.slice(at, at + HOSTS_AT_ONCE).map((host) => this.entry(host, trees, 'current')));
+    }
+  }
+
+  async ask({ host, trees, call, pillar }: Parameters<MainProcedures['askForMine']>[0]): Promise<string> {
+    const question = {
+      callId: `mine-${randomUUID()}`,
+      call: decodeWire(call) as FunctionCall,
+      snapshot: trees.states,
+      pillar: decodeValue(pillar) as Dict,
+    };
+    return encodeWire(await this.link.control.call(host, question, MINE_CALL_MS));
+  }
+
+  private stored(host: string): Promise<MineEntry | undefined> {
+    return this.entries.get(host, () => this.stores.mine.find(host));
+  }
+
+  private isOld(entry: MineEntry | undefined): boolean {
+    return !entry || Date.now() - entry.at > this.settings.mineMs;
+  }
+
+  private async entry(host: RegisteredHost, trees: Trees, freshness: MineFreshness): Promise<MineEntry | undefined> {
+    const stored = await this.stored(host.id);
+    const basis = `${trees.pillars} ${host.profileHash}`;
+    if (freshness === 'renewed') return this.gather(host, trees, basis, stored, true);
+    if (freshness === 'stored' || !host.online || (stored?.basis === basis && !this.isOld(stored))) return stored;
+    const key = `${host.id} ${basis}`;
+    const gathering = this.gathering.get(key) ?? this.gather(host, trees, basis, stored, false).finally(() => this.gathering.delete(key));
+    this.gathering.set(key, gathering);
+    return gathering;
+  }
+
+  /** Unless the host itself asked, its trouble must not fail the compile of another: its last data stands. */
+  private async gather(host: RegisteredHost, trees: Trees, basis: string, last: MineEntry | undefined, asked: boolean): Promise<MineEntry> {
+    let items = last?.items ?? [];
+    try {
+      const gathered = await this.pool.call('gatherMine', { host: refOf(host), trees });
+      const kept = items.filter(({ name }) => gathered.failed.includes(name));
+      if (gathered.items.reduce((bytes, { value }) => bytes + value.length, 0) > MOST_BYTES_A_HOST) {
+        throw new HostError(`The mine data of ${host.id} is larger than ${MOST_BYTES_A_HOST} bytes`);
+      }
+      items = [...gathered.items, ...kept];
+      if (gathered.failed.length > 0) throw new HostError(`These mine_functions failed: ${gathered.failed.join(', ')}`);
+    } catch (error) {
+      if (asked || !(error instanceof HostError || error instanceof ProblemError)) throw error;
+      this.log.warn({ host: host.id }, "Some of a host's mine data cannot be gathered. Run mine.update on it to see why.");
+    } finally {
+      await this.stores.mine.save(host.id, { at: Date.now(), basis, items });
+      this.entries.forget(host.id);
+    }
+    return { at: Date.now(), basis, items };
+  }
+}
