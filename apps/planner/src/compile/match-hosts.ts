@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { compileTarget } from '@saltern/compile';
+import { compileTarget, type CompiledTarget } from '@saltern/compile';
 import { option } from '@saltern/config';
-import { arg, ArgumentError, type FunctionSet } from '@saltern/contracts';
+import { arg, ArgumentError, type Config, type FunctionSet } from '@saltern/contracts';
 import { note, ProblemError, withNotes } from '@saltern/diagnostics';
 import { Dict } from '@saltern/python';
 import type { Target, Trees } from '@saltern/queue';
@@ -9,6 +9,14 @@ import type { HostRef } from './protocol.js';
 import { wholePillar, type Workbench } from './workbench.js';
 
 const NEEDS_ONLY_THE_ID: readonly Target['type'][] = ['glob', 'list', 'pcre'];
+
+/** Throws `ArgumentError` for a malformed target, which in Salt would silently match nothing. */
+export function checkedTarget(config: Config, target: Target): CompiledTarget {
+  const compiled = compileTarget(target, option(config, 'nodegroups', arg.dict.default(new Dict(), '')));
+  const faults = compiled.faults.map(({ message, hint }) => (hint ? `${message}. ${hint}` : message));
+  if (faults.length > 0) throw new ArgumentError(faults.join('\n'));
+  return compiled;
+}
 
 export interface MatchRequest {
   readonly target: Target;
@@ -21,9 +29,7 @@ export interface MatchRequest {
 /** The IDs of the hosts that the target selects. Throws if the target is malformed or a pillar that it needs is broken. */
 export async function matchHosts(bench: Workbench, request: MatchRequest): Promise<string[]> {
   const { target, hosts } = request;
-  const nodegroups = option(bench.config, 'nodegroups', arg.dict.default(new Dict(), ''));
-  const { matches, faults, usesPillar } = compileTarget(target, nodegroups);
-  if (faults.length > 0) throw new ArgumentError(faults.map(({ message, hint }) => (hint ? `${message}. ${hint}` : message)).join('\n'));
+  const { matches, usesPillar } = checkedTarget(bench.config, target);
   const profiles = NEEDS_ONLY_THE_ID.includes(target.type) ? [] : await Promise.all(hosts.map((host) => bench.profile(host)));
   const matched: string[] = [];
   for (const [index, host] of hosts.entries()) {

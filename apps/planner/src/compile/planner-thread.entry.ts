@@ -9,7 +9,7 @@ import { MineReader } from '../mine/mine-reader.js';
 import { gitCommitOf } from '../snapshots/git-commit.js';
 import { checkCall } from './check-call.js';
 import { compileHost } from './compile-host.js';
-import { matchHosts } from './match-hosts.js';
+import { checkedTarget, matchHosts } from './match-hosts.js';
 import type { MainProcedures, ThreadProcedures, ThreadSetup } from './protocol.js';
 import { ThreadChannel } from './thread-channel.js';
 import { wholePillar, Workbench } from './workbench.js';
@@ -30,6 +30,7 @@ const procedures: ThreadProcedures = {
   },
   sweep: (used) => bench.folder.sweep(used),
   checkCall,
+  checkTarget: (target) => void checkedTarget(config, target),
   match: (request) => matchHosts(bench, { ...request, functionsFor: (host) => mine.functions(host, request.trees, 'current') }),
   compile: (request) => compileHost(bench, request, mine.functions(request.host, request.trees, 'current')),
   async pillar({ host, trees, call }) {

@@ -75,6 +75,7 @@ export interface ThreadProcedures {
   snapshot(request: undefined): Promise<Trees>;
   sweep(used: readonly Trees[]): void;
   checkCall(input: CallInput): CheckedCall;
+  checkTarget(target: Target): void;
   match(request: { target: Target; hosts: readonly HostRef[]; trees: Trees }): Promise<string[]>;
   compile(request: CompileRequest): Promise<CompileResult>;
   pillar(request: HostRequest & { call: string }): Promise<string>;

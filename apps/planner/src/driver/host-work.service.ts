@@ -25,6 +25,8 @@ const FOLLOW_TRIES = 5;
 
 export const runIdOf = (rollout: Rollout, { step }: Pick<HostRun, 'step'>) => `${rollout.id}-${step}`;
 
+export const rolloutIdOf = (runId: string) => /^(\d{20})-(main|health)$/.exec(runId)?.[1];
+
 export function assignmentOf(rollout: Rollout, call: string): Assignment {
   const { fun, args, kwargs } = decodeWire(call) as FunctionCall;
   const isPing = fun === 'test.ping' && args.length + kwargs.size === 0 && rollout.strategy.health === undefined;

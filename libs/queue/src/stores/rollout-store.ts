@@ -25,10 +25,9 @@ export interface NewRollout {
   readonly hosts: readonly HostRun[];
   readonly sealedCall: Buffer;
   readonly events: readonly FleetEvent[];
-  readonly idempotency?: { readonly key: string; readonly requestMark: string };
+  readonly idempotency?: { readonly key: string; readonly requestMark: string; readonly seconds: number };
 }
 
-const IDEMPOTENCY_SECONDS = 7 * 24 * 3600;
 
 export function hostWrites(id: string, run: HostRun, revision: number): Write[] {
   const keys = rolloutKeys(id);
@@ -59,9 +58,11 @@ export class RolloutStore {
       const key = KEYS.idempotency(idempotency.key);
       const start: IdempotentStart = { rollout: id, requestMark: idempotency.requestMark };
       conditions.push([['EXISTS', key], 0]);
-      writes.push(['SET', key, writeRecord(start), 'EX', IDEMPOTENCY_SECONDS]);
+      writes.push(['SET', key, writeRecord(start), 'EX', idempotency.seconds]);
     }
-    return !(await writeIf(this.redis, conditions, writes));
+    if (!(await writeIf(this.redis, conditions, writes))) return true;
+    // The client sends a command again if its answer was lost, and the rollout in the way is then this very one.
+    return (await this.redis.hgetBuffer(head, 'call'))?.equals(sealedCall) ?? false;
   }
 
   async startedWith(idempotencyKey: string): Promise<IdempotentStart | undefined> {
@@ -100,8 +101,9 @@ export class RolloutStore {
     return this.heads(await this.redis.zrangebylex(KEYS.rollouts, cursor ? `(${cursor}` : '-', '+', 'LIMIT', 0, limit));
   }
 
-  count(): Promise<number> {
-    return this.redis.zcard(KEYS.rollouts);
+  /** The rollout that has this many newer than itself. */
+  async idFromNewest(newer: number): Promise<string | undefined> {
+    return (await this.redis.zrevrange(KEYS.rollouts, newer, newer))[0];
   }
 
   /** Those that some planner still has work to do on. */

@@ -1,0 +1,49 @@
+import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Post, Query } from '@nestjs/common';
+import { auditEntrySchema, newTokenSchema, tokenSchema } from '@saltern/queue';
+import { z } from 'zod';
+import { Access, Caller, type Principal } from '../http/access.js';
+import { pageByName, pageQuerySchema, pageSchema, type PageQuery } from '../http/paging.js';
+import { nameSchema, valid } from '../http/validation.js';
+import { AuditService } from './audit.service.js';
+import { tokenRequestSchema, TokenService } from './token.service.js';
+
+const auditQuery = pageQuerySchema.extend({ cursor: z.string().regex(/^[1-9]\d{0,14}-\d{1,9}$/, 'is not from this list').optional() });
+
+@Controller('v1')
+export class AuthController {
+  constructor(
+    @Inject(TokenService) private readonly tokens: TokenService,
+    @Inject(AuditService) private readonly audit: AuditService,
+  ) {}
+
+  @Get('whoami')
+  @Access('read', { summary: "Show the caller's own token", returns: tokenSchema })
+  whoami(@Caller() { address, ...token }: Principal) {
+    return token;
+  }
+
+  @Post('tokens')
+  @Access('admin', { summary: 'Create a token', body: tokenRequestSchema, returns: newTokenSchema, status: 201 })
+  create(@Body(valid(tokenRequestSchema)) request: z.infer<typeof tokenRequestSchema>, @Caller() caller: Principal) {
+    return this.tokens.create(request, caller);
+  }
+
+  @Get('tokens')
+  @Access('admin', { summary: 'List tokens', query: pageQuerySchema, returns: pageSchema(tokenSchema) })
+  async list(@Query(valid(pageQuerySchema)) query: PageQuery) {
+    return pageByName(await this.tokens.list(), query, ({ name }) => name);
+  }
+
+  @Delete('tokens/:name')
+  @HttpCode(204)
+  @Access('admin', { summary: 'Revoke a token', status: 204 })
+  revoke(@Param('name', valid(nameSchema)) name: string, @Caller() caller: Principal) {
+    return this.tokens.revoke(name, caller);
+  }
+
+  @Get('audit')
+  @Access('admin', { summary: 'Read the audit log, newest first', query: auditQuery, returns: pageSchema(auditEntrySchema) })
+  auditLog(@Query(valid(auditQuery)) query: PageQuery) {
+    return this.audit.list(query);
+  }
+}

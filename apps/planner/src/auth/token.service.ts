@@ -1,0 +1,82 @@
+import { createHash } from 'node:crypto';
+import { ConflictException, Inject, Injectable, NotFoundException, UnauthorizedException } from '@nestjs/common';
+import { ROLES, Stores, type NewToken, type Token } from '@saltern/queue';
+import { z } from 'zod';
+import type { Principal } from '../http/access.js';
+import { RateLimiter } from '../http/rate-limiter.js';
+import { durationSchema, nameSchema } from '../http/validation.js';
+import { PlannerSettings } from '../settings.js';
+import { loadAdminSecret, newSecret } from './admin-token.js';
+import { AuditService } from './audit.service.js';
+
+const ADMIN: Token = { name: 'admin', role: 'admin' };
+
+const globs = z.array(z.string().min(1).max(255)).min(1).max(1000).optional();
+
+export const tokenRequestSchema = z
+  .strictObject({
+    name: nameSchema,
+    role: z.enum(ROLES),
+    expiresIn: z.union([z.literal('never'), durationSchema.refine((seconds) => seconds > 0, 'must be above 0')], 'must be a duration such as 30d, or never').prefault('90d'),
+    targets: globs.describe('Globs of the host IDs that it is limited to'),
+    functions: globs.describe('Globs of the functions that it is limited to'),
+  })
+  .refine(({ role, targets, functions }) => role !== 'admin' || !(targets ?? functions), 'An admin token cannot be limited, because it can make others');
+
+/** The secrets are random and long, so a fast hash is enough. */
+const hashOf = (secret: string) => createHash('sha256').update(secret).digest('hex');
+
+@Injectable()
+export class TokenService {
+  private readonly failures = new RateLimiter();
+  private readonly adminHash: string;
+  /** These are still looked up for an address that is being refused, so that one bad client cannot lock out a proxy. */
+  private readonly provenHashes = new Set<string>();
+
+  constructor(
+    @Inject(Stores) private readonly stores: Stores,
+    @Inject(AuditService) private readonly audit: AuditService,
+    @Inject(PlannerSettings) settings: PlannerSettings,
+  ) {
+    this.adminHash = hashOf(loadAdminSecret(settings.config));
+  }
+
+  async authenticate(secret: string, address: string): Promise<Token> {
+    const hash = hashOf(secret);
+    if (hash === this.adminHash) return ADMIN;
+    if (!this.provenHashes.has(hash)) this.failures.check(address);
+    const token = await this.stores.tokens.find(hash);
+    if (token && Date.now() < (token.expiresAt ?? Infinity)) {
+      this.provenHashes.add(hash);
+      return token;
+    }
+    this.provenHashes.delete(hash);
+    // Requests that came together have all passed the first check.
+    this.failures.check(address);
+    this.failures.fail(address);
+    await this.audit.record({ name: token?.name ?? '-', address }, 'login.refuse', undefined, token ? 'expired token' : 'unknown token');
+    throw new UnauthorizedException(token ? `The token '${token.name}' has expired` : 'The token is not known. It may have been revoked.');
+  }
+
+  async create({ expiresIn, ...request }: z.infer<typeof tokenRequestSchema>, caller: Principal): Promise<NewToken> {
+    const createdAt = Date.now();
+    const expiresAt = expiresIn === 'never' ? undefined : Math.round(createdAt + expiresIn * 1000);
+    const token: Token = { ...request, createdBy: caller.name, createdAt, expiresAt };
+    const secret = newSecret();
+    if (token.name === ADMIN.name || !(await this.stores.tokens.add(hashOf(secret), token))) {
+      throw new ConflictException(`There is a token '${token.name}' already`);
+    }
+    await this.audit.record(caller, 'token.create', token.name, token.role);
+    return { ...token, secret };
+  }
+
+  async list(): Promise<Token[]> {
+    return [ADMIN, ...(await this.stores.tokens.list())];
+  }
+
+  async revoke(name: string, caller: Principal): Promise<void> {
+    if (name === ADMIN.name) throw new ConflictException('To replace the admin token, delete its file and restart the planners');
+    if (!(await this.stores.tokens.remove(name))) throw new NotFoundException(`There is no token '${name}'`);
+    await this.audit.record(caller, 'token.revoke', name);
+  }
+}

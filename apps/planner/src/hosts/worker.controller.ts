@@ -1,0 +1,38 @@
+import { Body, Controller, Get, HttpCode, Inject, Param, Post } from '@nestjs/common';
+import { z } from 'zod';
+import { Access, CallingHost } from '../http/access.js';
+import { valid } from '../http/validation.js';
+import { WorkerService } from './worker.service.js';
+
+const sha256 = valid(z.string().regex(/^[0-9a-f]{64}$/, 'That is not a SHA-256'));
+const sealedSchema = z.object({ sealed: z.string() });
+
+@Controller('v1/worker')
+export class WorkerController {
+  constructor(@Inject(WorkerService) private readonly workers: WorkerService) {}
+
+  @Get('snapshots/:sha256')
+  @Access('host', { summary: "Download a snapshot's manifest" })
+  manifest(@Param('sha256', sha256) name: string) {
+    return this.workers.download('states', name);
+  }
+
+  @Get('files/:sha256')
+  @Access('host', { summary: 'Download a file of a snapshot' })
+  file(@Param('sha256', sha256) name: string) {
+    return this.workers.download('files', name);
+  }
+
+  @Get('runs/:run/pillar')
+  @Access('host', { summary: "Compile the calling host's pillar again", returns: sealedSchema })
+  pillar(@CallingHost() host: string, @Param('run') run: string) {
+    return this.workers.pillar(host, run);
+  }
+
+  @Post('runs/:run/mine')
+  @HttpCode(200)
+  @Access('host', { summary: 'Call a mine function', body: sealedSchema, returns: sealedSchema })
+  mine(@CallingHost() host: string, @Param('run') run: string, @Body(valid(sealedSchema)) { sealed }: { sealed: string }) {
+    return this.workers.mine(host, run, sealed);
+  }
+}

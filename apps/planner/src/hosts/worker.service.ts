@@ -1,0 +1,66 @@
+import fs from 'node:fs/promises';
+import { BadRequestException, Inject, Injectable, NotFoundException, StreamableFile } from '@nestjs/common';
+import { FleetLink, SealError, Stores, type Trees } from '@saltern/queue';
+import type { HostRef } from '../compile/protocol.js';
+import { ThreadPool } from '../compile/thread-pool.js';
+import { rolloutIdOf } from '../driver/host-work.service.js';
+import { PlannerSettings } from '../settings.js';
+import { SnapshotFolder } from '../snapshots/snapshot-folder.js';
+import { refOf } from './host-directory.js';
+
+/** What a worker asks of the planner while it runs. */
+@Injectable()
+export class WorkerService {
+  private readonly folder: SnapshotFolder;
+
+  constructor(
+    @Inject(ThreadPool) private readonly pool: ThreadPool,
+    @Inject(FleetLink) private readonly link: FleetLink,
+    @Inject(Stores) private readonly stores: Stores,
+    @Inject(PlannerSettings) settings: PlannerSettings,
+  ) {
+    this.folder = new SnapshotFolder(settings.config.rootDir);
+  }
+
+  /** As in Salt, every accepted host may read the whole state tree. The pillar shelf cannot be named here. */
+  async download(shelf: 'states' | 'files', sha256: string): Promise<StreamableFile> {
+    const file = await fs.open(this.folder.pathOf(shelf, sha256)).catch(() => undefined);
+    if (!file) throw new NotFoundException('No snapshot holds that. Do all the planners share one root_dir?');
+    const { size } = await file.stat();
+    return new StreamableFile(file.createReadStream(), { type: 'application/octet-stream', length: size });
+  }
+
+  /** From the rollout's own snapshot, with the host's latest grains. */
+  async pillar(hostId: string, runId: string): Promise<{ sealed: string }> {
+    const { id, host, trees } = await this.runOf(hostId, runId);
+    const call = await this.stores.secrets.call(id);
+    if (call === undefined) throw noSuchRun();
+    return { sealed: this.link.hosts.sealFor(hostId, runId, await this.pool.call('pillar', { host, trees, call })) };
+  }
+
+  async mine(hostId: string, runId: string, sealedCall: string): Promise<{ sealed: string }> {
+    const { host, trees } = await this.runOf(hostId, runId);
+    const call = this.open(hostId, runId, sealedCall);
+    return { sealed: this.link.hosts.sealFor(hostId, runId, await this.pool.call('answerMine', { host, trees, call })) };
+  }
+
+  private open(hostId: string, runId: string, sealed: string): string {
+    try {
+      return this.link.hosts.openFrom(hostId, runId, sealed);
+    } catch (error) {
+      throw error instanceof SealError ? new BadRequestException(`The question ${error.message}`) : error;
+    }
+  }
+
+  /** Only for a run that this host has under way. */
+  private async runOf(hostId: string, runId: string): Promise<{ id: string; host: HostRef; trees: Trees }> {
+    const id = rolloutIdOf(runId);
+    if (id === undefined) throw noSuchRun();
+    const { rollouts } = this.stores;
+    const [head, [run], host] = await Promise.all([rollouts.head(id), rollouts.someHosts(id, [hostId]), this.link.hosts.status(hostId)]);
+    if (!head || !host || (run?.status !== 'queued' && run?.status !== 'running')) throw noSuchRun();
+    return { id, host: refOf(host), trees: head.rollout.trees };
+  }
+}
+
+const noSuchRun = () => new NotFoundException('This host has no such run under way');

@@ -1,0 +1,57 @@
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import { ArgumentError, HostError } from '@saltern/contracts';
+import { formatProblems, messageOf, ProblemError, systemCodeOf, withoutSecrets, type Problem } from '@saltern/diagnostics';
+import { StoredVersionError } from '@saltern/queue';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { faultOf, type PlannerLog } from '../log.js';
+import { TooManyRequests } from './rate-limiter.js';
+
+interface Failure {
+  readonly status: number;
+  readonly message: string;
+  readonly problems?: readonly Problem[];
+}
+
+/** Every failure is JSON with a `message` for people. */
+@Catch()
+export class FailureFilter implements ExceptionFilter {
+  constructor(
+    private readonly log: PlannerLog,
+    private readonly bodyBytes: number,
+  ) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    const request = host.switchToHttp().getRequest<FastifyRequest>();
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    const { status, ...body } = this.describe(error, request);
+    if (status === 401) void reply.header('www-authenticate', 'Bearer');
+    if (error instanceof TooManyRequests) void reply.header('retry-after', error.retryAfterSeconds);
+    void reply.status(status).type('application/json').send(body);
+  }
+
+  private describe(error: unknown, request: FastifyRequest): Failure {
+    if (error instanceof ProblemError) return describeProblems(error.problems, request);
+    if (error instanceof HostError || error instanceof ArgumentError) return { status: 400, message: error.message };
+    if (error instanceof StoredVersionError) return { status: 500, message: error.message };
+    const status = statusOf(error);
+    if (status === 413) return { status, message: `The request is too large (api_body_bytes is ${this.bodyBytes})` };
+    if (status === 415) return { status, message: "The body must be JSON: send 'Content-Type: application/json'" };
+    if (status !== undefined) return { status, message: messageOf(error) };
+    if (messageOf(error).startsWith('OOM ')) return { status: 503, message: 'Redis is out of memory (see its maxmemory)' };
+    this.log.error({ route: `${request.method} ${request.routeOptions.url}`, ...faultOf(error) }, 'A request failed');
+    return { status: 500, message: "The planner failed. Its log has the place." };
+  }
+}
+
+function statusOf(error: unknown): number | undefined {
+  if (error instanceof HttpException) return error.getStatus();
+  const status = systemCodeOf(error)?.startsWith('FST_') ? (error as { statusCode?: number }).statusCode : undefined;
+  return status !== undefined && status < 500 ? status : undefined;
+}
+
+/** These problems are in pillar files, which hosts, webhooks and limited tokens have no right to read. */
+function describeProblems(found: readonly Problem[], { principal }: FastifyRequest): Failure {
+  const trusted = principal !== undefined && !principal.targets && !principal.functions;
+  const problems = trusted ? found : found.map(withoutSecrets);
+  return { status: 422, message: formatProblems(problems), problems };
+}

@@ -1,0 +1,58 @@
+import { BadRequestException } from '@nestjs/common';
+import { FastifyAdapter } from '@nestjs/platform-fastify';
+import type { FastifyRequest } from 'fastify';
+import type { PlannerSettings } from '../settings.js';
+
+/** A host's ID may be a full domain name. */
+const LONGEST_PARAMETER = 512;
+const REQUEST_ARRIVES_MS = 60_000;
+
+/** Arguments cross to a compile thread by a recursive copy. */
+const DEEPEST_BODY = 250;
+
+function isTooDeep(body: unknown): boolean {
+  let level = [body];
+  for (let depth = 0; level.length > 0; depth += 1) {
+    if (depth > DEEPEST_BODY) return true;
+    level = level.flatMap((item): unknown[] => (typeof item === 'object' && item !== null ? Object.values(item) : []));
+  }
+  return false;
+}
+
+function parseJson(text: string): unknown {
+  if (text.trim() === '') return undefined;
+  let body: unknown;
+  try {
+    body = JSON.parse(text.replace(/^\uFEFF/, ''));
+  } catch {
+    throw new BadRequestException('The body is not valid JSON');
+  }
+  if (isTooDeep(body)) throw new BadRequestException(`The body is nested more than ${DEEPEST_BODY} levels deep`);
+  return body;
+}
+
+export function createServer({ tls, bodyBytes }: PlannerSettings): FastifyAdapter {
+  const options = {
+    bodyLimit: bodyBytes,
+    requestTimeout: REQUEST_ARRIVES_MS,
+    forceCloseConnections: true,
+    routerOptions: { maxParamLength: LONGEST_PARAMETER },
+    skipMiddie: true,
+  };
+  const adapter = tls ? new FastifyAdapter({ ...options, https: tls }) : new FastifyAdapter(options);
+  const server = adapter.getInstance();
+  server.removeAllContentTypeParsers();
+  // `curl -d` labels JSON as a form, and GitHub can send its JSON in one.
+  const types = ['application/json', 'application/x-www-form-urlencoded'];
+  server.addContentTypeParser(types, { parseAs: 'buffer' }, (request: FastifyRequest, raw: Buffer) => {
+    request.rawBody = raw;
+    const text = raw.toString();
+    return Promise.resolve(text.startsWith('payload=') ? (new URLSearchParams(text).get('payload') ?? '') : text).then(parseJson);
+  });
+  server.addHook('onSend', (_request, reply, payload) => {
+    void reply.header('x-content-type-options', 'nosniff');
+    if (!reply.hasHeader('cache-control')) void reply.header('cache-control', 'no-store');
+    return Promise.resolve(payload);
+  });
+  return adapter;
+}

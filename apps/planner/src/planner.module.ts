@@ -1,0 +1,61 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { FleetLink, Stores } from '@saltern/queue';
+import { AuditService } from './auth/audit.service.js';
+import { AuthController } from './auth/auth.controller.js';
+import { TokenService } from './auth/token.service.js';
+import { CompileService } from './compile/compile.service.js';
+import { ThreadPool } from './compile/thread-pool.js';
+import { HostWork } from './driver/host-work.service.js';
+import { Supervisor } from './driver/supervisor.service.js';
+import { HostDirectory } from './hosts/host-directory.js';
+import { HostsController } from './hosts/hosts.controller.js';
+import { WorkerController } from './hosts/worker.controller.js';
+import { WorkerService } from './hosts/worker.service.js';
+import { Gate } from './http/gate.js';
+import { SystemController } from './http/system.controller.js';
+import { PlannerLog } from './log.js';
+import { MineService } from './mine/mine.service.js';
+import { CommandService } from './rollouts/command.service.js';
+import { HistoryService } from './rollouts/history.service.js';
+import { LaunchService } from './rollouts/launch.service.js';
+import { RolloutsController } from './rollouts/rollouts.controller.js';
+import { UpdateStream } from './rollouts/update-stream.service.js';
+import { ScheduleService } from './schedules/schedule.service.js';
+import { SchedulesController } from './schedules/schedules.controller.js';
+import { TickService } from './schedules/tick.service.js';
+import { PlannerSettings } from './settings.js';
+import { RetentionService } from './upkeep/retention.service.js';
+import { UpkeepService } from './upkeep/upkeep.service.js';
+import { NoticeService } from './webhooks/notice.service.js';
+import { WebhookService } from './webhooks/webhook.service.js';
+import { WebhooksController } from './webhooks/webhooks.controller.js';
+
+/** What is opened before Nest starts, so that a failure to open it is reported plainly. */
+export interface Foundations {
+  readonly settings: PlannerSettings;
+  readonly log: PlannerLog;
+  readonly link: FleetLink;
+  readonly stores: Stores;
+}
+
+@Module({
+  imports: [],
+  controllers: [SystemController, AuthController, RolloutsController, HostsController, WorkerController, SchedulesController, WebhooksController],
+  providers: [
+    ...[Gate, TokenService, AuditService],
+    ...[ThreadPool, CompileService, MineService, HostDirectory, WorkerService],
+    ...[LaunchService, CommandService, HistoryService, UpdateStream, Supervisor, HostWork],
+    ...[ScheduleService, TickService, WebhookService, NoticeService, RetentionService, UpkeepService],
+  ],
+})
+export class PlannerModule {
+  static on({ settings, log, link, stores }: Foundations): DynamicModule {
+    const providers = [
+      { provide: PlannerSettings, useValue: settings },
+      { provide: PlannerLog, useValue: log },
+      { provide: FleetLink, useValue: link },
+      { provide: Stores, useValue: stores },
+    ];
+    return { module: PlannerModule, global: true, providers, exports: [...providers, AuditService] };
+  }
+}

@@ -1,0 +1,76 @@
+import { Inject, Injectable, NotFoundException } from '@nestjs/common';
+import type { CallOutcome } from '@saltern/contracts';
+import { withoutSecrets, type Problem } from '@saltern/diagnostics';
+import { decodeWire, encodeWire } from '@saltern/python';
+import { statusOf, Stores } from '@saltern/queue';
+import type { HostReport, HostRun, HostRunView, HostStatus, Page, RolloutHead, RolloutView } from '@saltern/queue';
+import { hasRole, hostFilter, mayCall } from '../auth/permissions.js';
+import type { Principal } from '../http/access.js';
+import { pageByName, pageOf, type PageQuery } from '../http/paging.js';
+import { outcomeAsJson, withhold } from './outcome-views.js';
+import { runViewOf, viewOf } from './views.js';
+
+export interface RolloutFilter extends PageQuery {
+  readonly status?: string;
+  readonly schedule?: string;
+}
+
+export type ReportFormat = 'json' | 'wire';
+
+/** Reads rollouts for a token. A limited token sees only those that it could have started itself. */
+@Injectable()
+export class HistoryService {
+  constructor(@Inject(Stores) private readonly stores: Stores) {}
+
+  async find(id: string, caller: Principal): Promise<RolloutHead> {
+    const head = await this.stores.rollouts.head(id);
+    if (head && (await this.isVisible(head, caller))) return head;
+    throw new NotFoundException(`There is no rollout ${id}`);
+  }
+
+  async list({ limit, cursor, status, schedule }: RolloutFilter, caller: Principal): Promise<Page<RolloutView>> {
+    const isWanted = (head: RolloutHead) =>
+      (status === undefined || statusOf(head) === status) &&
+      (schedule === undefined || (head.rollout.trigger === 'schedule' && head.rollout.startedBy === schedule));
+    const views: RolloutView[] = [];
+    for (let after = cursor; views.length <= limit; ) {
+      const heads = await this.stores.rollouts.newest(Math.max(limit + 1, 50), after);
+      if (heads.length === 0) break;
+      for (const head of heads.filter(isWanted)) if (await this.isVisible(head, caller)) views.push(viewOf(head));
+      after = heads.at(-1)?.rollout.id;
+    }
+    return pageOf(views, limit, ({ id }) => id);
+  }
+
+  async hosts(id: string, query: PageQuery & { status?: HostStatus }, caller: Principal): Promise<Page<HostRunView>> {
+    await this.find(id, caller);
+    const runs = [...(await this.stores.rollouts.hosts(id)).values()];
+    const wanted = runs.filter(({ status }) => status === (query.status ?? status));
+    return pageByName(wanted.map(runViewOf), query, ({ host }) => host);
+  }
+
+  async report(id: string, host: string, format: ReportFormat, caller: Principal): Promise<HostReport> {
+    await this.find(id, caller);
+    const [run] = await this.stores.rollouts.someHosts(id, [host]);
+    if (!run) throw new NotFoundException(`${host} is not a host of rollout ${id}`);
+    return this.reportOf(id, run, format, hasRole(caller, 'run'));
+  }
+
+  private async reportOf(id: string, run: HostRun, format: ReportFormat, whole: boolean): Promise<HostReport> {
+    const parts = ['main', 'health', 'warnings'] as const;
+    const [main, health, warnings] = await Promise.all(parts.map((part) => this.stores.secrets.report(id, run.host, part)));
+    const present = (stored: string | undefined) => {
+      if (stored === undefined || (whole && format === 'wire')) return stored;
+      const outcome = decodeWire(stored) as CallOutcome;
+      const shown = whole ? outcome : withhold(outcome);
+      return format === 'wire' ? encodeWire(shown) : outcomeAsJson(shown);
+    };
+    const problems = decodeWire(warnings ?? '[]') as Problem[];
+    return { ...runViewOf(run), outcome: present(main), health: present(health), problems: whole ? problems : problems.map(withoutSecrets) };
+  }
+
+  private async isVisible({ rollout }: RolloutHead, caller: Principal): Promise<boolean> {
+    if (!mayCall(caller, rollout)) return false;
+    return !caller.targets || (await this.stores.rollouts.hostIds(rollout.id)).every(hostFilter(caller));
+  }
+}

@@ -1,0 +1,131 @@
+import { randomInt } from 'node:crypto';
+import { ConflictException, Inject, Injectable, UnprocessableEntityException } from '@nestjs/common';
+import { ArgumentError } from '@saltern/contracts';
+import { didYouMean, errorAt, ProblemError } from '@saltern/diagnostics';
+import { SEALED_AT, Stores, type Rollout, type RolloutHead, type Target, type Trees } from '@saltern/queue';
+import { hostFilter, requireFunctions, requireHosts, type Limits } from '../auth/permissions.js';
+import { ThreadPool } from '../compile/thread-pool.js';
+import { RolloutState } from '../driver/rollout-state.js';
+import { Supervisor } from '../driver/supervisor.service.js';
+import { HostDirectory, refOf } from '../hosts/host-directory.js';
+import type { Declared } from '../named-settings.js';
+import { strategyOf, targetOf, type RolloutRequest } from './rollout-request.js';
+
+/** What to run and where, checked. `call` is wire text, and may hold secrets. */
+export interface Order extends Pick<Rollout, 'function' | 'sls' | 'test' | 'target' | 'strategy'> {
+  readonly call: string;
+}
+
+export interface Launch extends Pick<Rollout, 'trigger' | 'retryOf'> {
+  readonly by: Limits;
+  /** A second launch by the same caller with the same key starts nothing. */
+  readonly idempotency?: { readonly key: string; readonly seconds?: number };
+  /** Those of an earlier rollout, in place of a new snapshot. */
+  readonly trees?: Trees;
+  /** Hosts to record as busy without looking at them. */
+  readonly busy?: ReadonlySet<string>;
+}
+
+export interface Launched {
+  readonly head: RolloutHead;
+  /** The idempotency key had been used, and this is the rollout that it started. */
+  readonly repeated: boolean;
+}
+
+const IDEMPOTENCY_SECONDS = 7 * 86_400;
+
+/** Salt's form of a job ID, which sorts by time: UTC to the millisecond, then three random digits. */
+function newRolloutId(now: number): string {
+  return new Date(now).toISOString().replace(/\D/g, '') + String(randomInt(1000)).padStart(3, '0');
+}
+
+/** Starts rollouts, whatever triggers them. */
+@Injectable()
+export class LaunchService {
+  constructor(
+    @Inject(ThreadPool) private readonly pool: ThreadPool,
+    @Inject(HostDirectory) private readonly directory: HostDirectory,
+    @Inject(Supervisor) private readonly supervisor: Supervisor,
+    @Inject(Stores) private readonly stores: Stores,
+  ) {}
+
+  async orderOf(request: RolloutRequest): Promise<Order> {
+    const { args, kwargs, test } = request;
+    const target = targetOf(request);
+    await this.pool.call('checkTarget', target);
+    const checked = await this.pool.call('checkCall', { function: request.function, args, kwargs, test });
+    return { ...checked, target, strategy: strategyOf(request) };
+  }
+
+  /** For a definition in the configuration: a mistake in it is reported at its line. */
+  async orderDeclared(name: string, { value, origin }: Declared<RolloutRequest>): Promise<Order> {
+    try {
+      return await this.orderOf(value);
+    } catch (error) {
+      if (!(error instanceof ArgumentError)) throw error;
+      throw new ProblemError(errorAt(origin, 'invalid-config', `${name}: ${error.message}`));
+    }
+  }
+
+  /** The trees and the hosts are fixed by the time that this resolves. */
+  async launch(order: Order, launch: Launch): Promise<Launched> {
+    const { rollouts, sealer } = this.stores;
+    const { call, ...asked } = order;
+    const { by, trigger, retryOf } = launch;
+    requireFunctions(by, order);
+    const idempotency = launch.idempotency && {
+      key: sealer.mark(trigger, by.name, launch.idempotency.key),
+      requestMark: sealer.mark(JSON.stringify(order)),
+      seconds: launch.idempotency.seconds ?? IDEMPOTENCY_SECONDS,
+    };
+    let earlier = idempotency && (await this.startedWith(idempotency));
+    if (earlier) return earlier;
+
+    const trees = launch.trees ?? (await this.pool.call('snapshot', undefined));
+    const matched = await this.hostsOf(order.target, trees, by);
+    while (!earlier) {
+      const createdAt = Date.now();
+      const rollout = { id: newRolloutId(createdAt), ...asked, trigger, startedBy: by.name, retryOf, trees, createdAt };
+      const state = RolloutState.begin(rollout, matched, launch.busy);
+      const { hosts = [], events = [] } = state.takeCommit() ?? {};
+      const { progress } = state;
+      const sealedCall = sealer.seal(call, SEALED_AT.call(rollout.id));
+      if (await rollouts.create({ rollout, progress, hosts, events, sealedCall, idempotency })) {
+        this.supervisor.adopt(rollout.id);
+        return { head: { rollout, progress, controls: {}, revision: 1 }, repeated: false };
+      }
+      earlier = idempotency && (await this.startedWith(idempotency));
+    }
+    return earlier;
+  }
+
+  private async startedWith({ key, requestMark }: { key: string; requestMark: string }): Promise<Launched | undefined> {
+    const start = await this.stores.rollouts.startedWith(key);
+    if (!start) return undefined;
+    if (start.requestMark !== requestMark) {
+      throw new ConflictException(`This idempotency key started rollout ${start.rollout} with a different request`);
+    }
+    const head = await this.stores.rollouts.head(start.rollout);
+    if (head) return { head, repeated: true };
+    throw new ConflictException(`This idempotency key started rollout ${start.rollout}, which has left the history`);
+  }
+
+  private async hostsOf(target: Target, trees: Trees, by: Limits): Promise<string[]> {
+    const fleet = await this.directory.now();
+    const listed = target.type === 'list' ? [target.expression].flat() : [];
+    requireHosts(by, listed);
+    const hintFor = (typed: string) => didYouMean(typed, [...fleet.keys()].filter(hostFilter(by))) ?? '';
+    const unknown = listed.filter((id) => !fleet.has(id));
+    if (unknown.length > 0) {
+      throw new UnprocessableEntityException(`No accepted host has the ID ${unknown.join(', ')}. ${hintFor(unknown[0] ?? '')}`.trim());
+    }
+    const matched = await this.pool.call('match', { target, trees, hosts: Array.from(fleet.values(), refOf) });
+    if (matched.length === 0) {
+      const expression = String(target.expression);
+      const hint = fleet.size === 0 ? 'No host has been accepted yet: see saltern key.' : hintFor(expression);
+      throw new UnprocessableEntityException(`No host matches the target '${expression}'. ${hint}`.trim());
+    }
+    requireHosts(by, matched);
+    return matched;
+  }
+}

@@ -1,0 +1,42 @@
+import type { CallOutcome, StateResult } from '@saltern/contracts';
+import { withoutSecrets } from '@saltern/diagnostics';
+import { Dict, toJson } from '@saltern/python';
+
+const WITHHELD = 'Not shown to this token';
+
+/** A name, a comment and the changes can all hold pillar values or command output. So can a tag, through the name. */
+function withholdState(state: StateResult): StateResult {
+  const { id, sls, fun, result, runNumber, startedAt, durationMs, place, skipped, interrupted, ignored, guard } = state;
+  return {
+    ...{ id, sls, fun, result, runNumber, startedAt, durationMs, place, skipped, interrupted, ignored, guard },
+    tag: safeTag(state),
+    name: id,
+    comment: WITHHELD,
+    changes: state.changes.size > 0 ? new Dict([['changed', true]]) : new Dict(),
+    attempts: state.attempts?.map((attempt) => ({ ...attempt, comment: WITHHELD })),
+  };
+}
+
+function safeTag({ fun, id, runNumber }: StateResult): string {
+  const [module, name] = fun.split('.');
+  return `${module}_|-${id}_|-${runNumber}_|-${name}`;
+}
+
+/** What happened to each state and where each problem is, with nothing that could quote pillar, a file or a command. */
+export function withhold(outcome: CallOutcome): CallOutcome {
+  if (outcome.kind === 'value') return { ...outcome, value: WITHHELD };
+  if (outcome.kind === 'refused') return { ...outcome, problems: outcome.problems.map(withoutSecrets) };
+  const tags = new Map(outcome.results.map((state) => [state.tag, safeTag(state)]));
+  const results = outcome.results.map((state) => ({
+    ...withholdState(state),
+    blockedBy: state.blockedBy?.flatMap((tag) => tags.get(tag) ?? []),
+  }));
+  return { ...outcome, results };
+}
+
+export function outcomeAsJson(outcome: CallOutcome): unknown {
+  if (outcome.kind === 'value') return { ...outcome, value: toJson(outcome.value) };
+  if (outcome.kind === 'refused') return outcome;
+  const results = outcome.results.map((state) => ({ ...state, name: toJson(state.name), changes: toJson(state.changes) }));
+  return { ...outcome, results };
+}

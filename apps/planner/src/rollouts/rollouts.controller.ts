@@ -1,0 +1,147 @@
+import { Body, Controller, Get, Headers, HttpCode, Inject, Param, Post, Query, Res } from '@nestjs/common';
+import {
+  HOST_ENDINGS,
+  HOST_STAGES,
+  hostReportSchema,
+  hostRunViewSchema,
+  ROLLOUT_ENDINGS,
+  ROLLOUT_STAGES,
+  rolloutUpdateSchema,
+  rolloutViewSchema,
+  type RolloutView,
+} from '@saltern/queue';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { Access, Caller, type Principal } from '../http/access.js';
+import { pageQuerySchema, pageSchema } from '../http/paging.js';
+import { nameSchema, valid } from '../http/validation.js';
+import { CommandService } from './command.service.js';
+import { HistoryService } from './history.service.js';
+import type { Launched } from './launch.service.js';
+import { rolloutRequestSchema, type RolloutRequest } from './rollout-request.js';
+import { UpdateStream } from './update-stream.service.js';
+import { viewOf } from './views.js';
+
+const listQuery = pageQuerySchema.extend({
+  status: z.enum([...ROLLOUT_STAGES, ...ROLLOUT_ENDINGS]).optional(),
+  schedule: nameSchema.optional(),
+});
+const hostsQuery = pageQuerySchema.extend({ status: z.enum([...HOST_STAGES, ...HOST_ENDINGS]).optional() });
+const reportQuery = z.strictObject({ format: z.enum(['json', 'wire']).default('json') });
+const approveBody = z.strictObject({ wave: z.int().optional().describe('Refuse unless this is the wave that has just ended') }).default({});
+const retryBody = z.strictObject({ remaining: z.boolean().optional().describe('Also run the hosts that were skipped or cancelled') }).default({});
+
+const Id = () => Param('id', valid(z.string().regex(/^\d{20}$/, "A rollout's ID is 20 digits")));
+const idempotencyKey = valid(z.string().min(1, 'Idempotency-Key is empty').max(255, 'Idempotency-Key is too long').optional());
+
+const STARTS = {
+  returns: rolloutViewSchema,
+  status: 201,
+  headers: { 'Idempotency-Key': 'Repeating a request with the same key starts nothing, and answers 200 with the first rollout' },
+};
+
+export function answerLaunch(reply: FastifyReply, { head, repeated }: Launched): RolloutView {
+  void reply.status(repeated ? 200 : 201).header('location', `/v1/rollouts/${head.rollout.id}`);
+  return viewOf(head);
+}
+
+@Controller('v1/rollouts')
+export class RolloutsController {
+  constructor(
+    @Inject(CommandService) private readonly commands: CommandService,
+    @Inject(HistoryService) private readonly history: HistoryService,
+    @Inject(UpdateStream) private readonly updates: UpdateStream,
+  ) {}
+
+  @Post()
+  @Access('run', { summary: 'Start a rollout', body: rolloutRequestSchema, ...STARTS })
+  async start(
+    @Body(valid(rolloutRequestSchema)) request: RolloutRequest,
+    @Headers('idempotency-key') key: unknown,
+    @Caller() caller: Principal,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ) {
+    return answerLaunch(reply, await this.commands.start(request, caller, idempotencyKey.transform(key)));
+  }
+
+  @Get()
+  @Access('read', { summary: 'List rollouts, newest first', query: listQuery, returns: pageSchema(rolloutViewSchema) })
+  list(@Query(valid(listQuery)) query: z.infer<typeof listQuery>, @Caller() caller: Principal) {
+    return this.history.list(query, caller);
+  }
+
+  @Get(':id')
+  @Access('read', { summary: 'Show a rollout', returns: rolloutViewSchema })
+  async show(@Id() id: string, @Caller() caller: Principal) {
+    return viewOf(await this.history.find(id, caller));
+  }
+
+  @Get(':id/hosts')
+  @Access('read', { summary: "List a rollout's hosts", query: hostsQuery, returns: pageSchema(hostRunViewSchema) })
+  hosts(@Id() id: string, @Query(valid(hostsQuery)) query: z.infer<typeof hostsQuery>, @Caller() caller: Principal) {
+    return this.history.hosts(id, query, caller);
+  }
+
+  @Get(':id/hosts/:host')
+  @Access('read', { summary: "Show one host's results or problems", query: reportQuery, returns: hostReportSchema })
+  report(
+    @Id() id: string,
+    @Param('host') host: string,
+    @Query(valid(reportQuery)) { format }: z.infer<typeof reportQuery>,
+    @Caller() caller: Principal,
+  ) {
+    return this.history.report(id, host, format, caller);
+  }
+
+  @Get(':id/events')
+  @Access('read', {
+    summary: 'Follow a rollout: `update` events, then one `end`',
+    headers: { 'Last-Event-ID': 'Resume after this event' },
+    returns: rolloutUpdateSchema,
+    mediaType: 'text/event-stream',
+  })
+  async events(@Id() id: string, @Headers('last-event-id') last: string | undefined, @Caller() caller: Principal, @Res() reply: FastifyReply) {
+    await this.history.find(id, caller);
+    await this.updates.serve(id, /^\d{1,15}$/.test(last ?? '') ? Number(last) : 0, reply.hijack().raw);
+  }
+
+  @Post(':id/pause')
+  @HttpCode(200)
+  @Access('run', { summary: 'Start no further host until it is resumed', returns: rolloutViewSchema })
+  pause(@Id() id: string, @Caller() caller: Principal) {
+    return this.commands.command('pause', id, caller);
+  }
+
+  @Post(':id/resume')
+  @HttpCode(200)
+  @Access('run', { summary: 'Go on after a pause', returns: rolloutViewSchema })
+  resume(@Id() id: string, @Caller() caller: Principal) {
+    return this.commands.command('resume', id, caller);
+  }
+
+  @Post(':id/approve')
+  @HttpCode(200)
+  @Access('run', { summary: 'Let the next wave start', body: approveBody, returns: rolloutViewSchema })
+  approve(@Id() id: string, @Body(valid(approveBody)) { wave }: z.infer<typeof approveBody>, @Caller() caller: Principal) {
+    return this.commands.command('approve', id, caller, wave);
+  }
+
+  @Post(':id/cancel')
+  @HttpCode(200)
+  @Access('run', { summary: 'Start no further host, and end the commands that are running', returns: rolloutViewSchema })
+  cancel(@Id() id: string, @Caller() caller: Principal) {
+    return this.commands.command('cancel', id, caller);
+  }
+
+  @Post(':id/retry')
+  @Access('run', { summary: 'Start a rollout of the same snapshot on the hosts that failed', body: retryBody, ...STARTS })
+  async retry(
+    @Id() id: string,
+    @Body(valid(retryBody)) { remaining = false }: z.infer<typeof retryBody>,
+    @Headers('idempotency-key') key: unknown,
+    @Caller() caller: Principal,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ) {
+    return answerLaunch(reply, await this.commands.retry(id, remaining, caller, idempotencyKey.transform(key)));
+  }
+}

@@ -1,0 +1,14 @@
+import { statusOf, type HostRun, type HostRunView, type RolloutHead, type RolloutView } from '@saltern/queue';
+
+export function viewOf(head: RolloutHead): RolloutView {
+  const { trees, ...rollout } = head.rollout;
+  const { counts, wave, waveSizes, finishedAt } = head.progress;
+  const { pausedBy, cancelledBy } = head.controls;
+  const hosts = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  const tree = { snapshot: trees.states, commit: trees.commit };
+  return { ...rollout, status: statusOf(head), ...tree, hosts, counts, wave, waveSizes, pausedBy, cancelledBy, finishedAt };
+}
+
+export function runViewOf({ planMark, ...run }: HostRun): HostRunView {
+  return run;
+}

@@ -1,0 +1,84 @@
+import { ConflictException, Inject, Injectable, NotFoundException } from '@nestjs/common';
+import { Stores, type ScheduleView, type StoredSchedule } from '@saltern/queue';
+import { AuditService } from '../auth/audit.service.js';
+import { mayCall } from '../auth/permissions.js';
+import type { Principal } from '../http/access.js';
+import { LaunchService } from '../rollouts/launch.service.js';
+import { PlannerSettings } from '../settings.js';
+import type { ScheduleRequest } from './schedule-request.js';
+
+/** Keeps the schedules, those of the API and those of the configuration, and their clocks. */
+@Injectable()
+export class ScheduleService {
+  constructor(
+    @Inject(LaunchService) private readonly launcher: LaunchService,
+    @Inject(AuditService) private readonly audit: AuditService,
+    @Inject(Stores) private readonly stores: Stores,
+    @Inject(PlannerSettings) private readonly settings: PlannerSettings,
+  ) {}
+
+  /** Makes the configuration's schedules, as this planner read them, the declared ones. */
+  async start(): Promise<void> {
+    const declared: StoredSchedule[] = [];
+    for (const [name, definition] of this.settings.schedules) {
+      const order = await this.launcher.orderDeclared(`schedules.${name}`, definition);
+      declared.push({ name, ...order, ...timingOf(definition.value), source: 'configuration' });
+    }
+    for (const { name, source } of await this.stores.schedules.list()) {
+      if (source === 'configuration' && !this.settings.schedules.has(name)) await this.drop(name);
+    }
+    for (const schedule of declared) await this.stores.schedules.save(schedule);
+    await this.mend();
+  }
+
+  /** Saving a schedule and setting its clock are two writes, and Redis can lose either. */
+  async mend(): Promise<void> {
+    const { schedules, clock } = this.stores;
+    for (const schedule of await schedules.list()) await clock.set(schedule);
+  }
+
+  /** A token that is limited to some hosts sees none, because a schedule's hosts are known only when it ticks. */
+  async list(caller: Principal): Promise<ScheduleView[]> {
+    const [schedules, next] = await Promise.all([this.stores.schedules.list(), this.stores.clock.nextTicks()]);
+    const visible = schedules.filter((schedule) => !caller.targets && mayCall(caller, schedule));
+    return visible.map((schedule) => ({ ...schedule, nextAt: next.get(schedule.name) }));
+  }
+
+  async show(name: string, caller: Principal): Promise<ScheduleView> {
+    const schedule = (await this.list(caller)).find((each) => each.name === name);
+    if (!schedule) throw new NotFoundException(`There is no schedule '${name}'`);
+    return schedule;
+  }
+
+  async save(name: string, request: ScheduleRequest, caller: Principal, replace: boolean): Promise<ScheduleView> {
+    const existing = await this.changeable(name);
+    if (existing && !replace) throw new ConflictException(`There is a schedule '${name}' already`);
+    const order = await this.launcher.orderOf(request);
+    const schedule: StoredSchedule = { name, ...order, ...timingOf(request), source: 'api', createdBy: caller.name };
+    await this.stores.schedules.save(schedule);
+    await this.stores.clock.set(schedule);
+    await this.audit.record(caller, existing ? 'schedule.replace' : 'schedule.create', name);
+    return this.show(name, caller);
+  }
+
+  async remove(name: string, caller: Principal): Promise<void> {
+    if (!(await this.changeable(name))) throw new NotFoundException(`There is no schedule '${name}'`);
+    await this.drop(name);
+    await this.audit.record(caller, 'schedule.delete', name);
+  }
+
+  private async changeable(name: string): Promise<StoredSchedule | undefined> {
+    const schedule = await this.stores.schedules.find(name);
+    if (schedule?.source !== 'configuration') return schedule;
+    throw new ConflictException(`The schedule '${name}' is declared in the master file. Change it there, and restart the planner.`);
+  }
+
+  private async drop(name: string): Promise<void> {
+    await this.stores.schedules.remove(name);
+    await this.stores.clock.remove(name);
+  }
+}
+
+function timingOf({ cron, timezone = 'UTC', every }: ScheduleRequest): Pick<StoredSchedule, 'cron' | 'timezone' | 'everySeconds'> {
+  return cron === undefined ? { everySeconds: every } : { cron: cron.trim(), timezone };
+}

@@ -1,0 +1,55 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Stores } from '@saltern/queue';
+import { Supervisor } from '../driver/supervisor.service.js';
+import { faultOf, PlannerLog } from '../log.js';
+import { MineService } from '../mine/mine.service.js';
+import { ScheduleService } from '../schedules/schedule.service.js';
+import { RetentionService } from './retention.service.js';
+
+const MINUTE = 60_000;
+
+/** The planner's periodic chores. */
+@Injectable()
+export class UpkeepService {
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private stopped = false;
+
+  constructor(
+    @Inject(Supervisor) private readonly supervisor: Supervisor,
+    @Inject(RetentionService) private readonly retention: RetentionService,
+    @Inject(ScheduleService) private readonly schedules: ScheduleService,
+    @Inject(MineService) private readonly mine: MineService,
+    @Inject(Stores) private readonly stores: Stores,
+    @Inject(PlannerLog) private readonly log: PlannerLog,
+  ) {}
+
+  start(): void {
+    const { supervisor, retention } = this;
+    this.repeat('adopt rollouts', supervisor.lookEveryMs, () => supervisor.adoptOrphans(), 0);
+    this.repeat('trim the history', 5000, () => retention.trimHistory());
+    this.share('mend the schedules', MINUTE, () => this.schedules.mend());
+    this.share('gather the mine', MINUTE / 2, () => this.mine.gatherDue());
+    this.share('trim records', MINUTE, () => retention.trimRecords());
+    this.share('sweep snapshots', 15 * MINUTE, () => retention.sweepSnapshots());
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.timers.forEach((timer) => clearTimeout(timer));
+  }
+
+  /** One planner does it for all. */
+  private share(chore: string, periodMs: number, work: () => Promise<void>): void {
+    this.repeat(chore, periodMs, async () => {
+      if (await this.stores.fleet.takeTurn(chore, periodMs * 0.9)) await work();
+    });
+  }
+
+  /** The period starts when the work ends, so a chore never overlaps itself. */
+  private repeat(chore: string, periodMs: number, work: () => Promise<void>, waitMs = periodMs): void {
+    if (this.stopped) return;
+    const report = (error: unknown) => this.stopped || this.log.error(faultOf(error), `Cannot ${chore}`);
+    const run = () => void work().catch(report).finally(() => this.repeat(chore, periodMs, work));
+    this.timers.set(chore, setTimeout(run, waitMs));
+  }
+}

@@ -1,0 +1,75 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { Inject, Injectable, ServiceUnavailableException, UnauthorizedException } from '@nestjs/common';
+import { Stores } from '@saltern/queue';
+import { z } from 'zod';
+import { AuditService } from '../auth/audit.service.js';
+import { RateLimiter } from '../http/rate-limiter.js';
+import { CommandService } from '../rollouts/command.service.js';
+import { LaunchService, type Launched } from '../rollouts/launch.service.js';
+import { PlannerSettings } from '../settings.js';
+import { signatureOf } from './notice.service.js';
+import type { Webhook } from './webhook-settings.js';
+
+export interface Delivery {
+  readonly address: string;
+  readonly raw: Uint8Array;
+  readonly payload: unknown;
+  header(name: string): string | undefined;
+}
+
+const pushSchema = z.object({ ref: z.string().optional(), after: z.string().optional(), zen: z.string().optional() });
+
+const digest = (text: string) => createHash('sha256').update(text).digest();
+const isSame = (given: string | undefined, wanted: string) => given !== undefined && timingSafeEqual(digest(given), digest(wanted));
+
+/** Starts the rollouts that the configuration names under `webhooks`. Nothing in a payload reaches the rollout. */
+@Injectable()
+export class WebhookService {
+  private readonly failures = new RateLimiter();
+
+  constructor(
+    @Inject(CommandService) private readonly commands: CommandService,
+    @Inject(LaunchService) private readonly launcher: LaunchService,
+    @Inject(AuditService) private readonly audit: AuditService,
+    @Inject(Stores) private readonly stores: Stores,
+    @Inject(PlannerSettings) private readonly settings: PlannerSettings,
+  ) {}
+
+  /** Finds a mistake in a webhook when the planner starts, rather than at the first push. */
+  async check(): Promise<void> {
+    for (const [name, definition] of this.settings.webhooks) await this.launcher.orderDeclared(`webhooks.${name}`, definition);
+  }
+
+  async receive(name: string, delivery: Delivery): Promise<Launched | { ignored: string }> {
+    const { address } = delivery;
+    const hasCredentials = Boolean(delivery.header('x-hub-signature-256') ?? delivery.header('x-gitlab-token'));
+    if (!hasCredentials) throw new UnauthorizedException('This needs X-Hub-Signature-256 or X-Gitlab-Token');
+    this.failures.check(address);
+    if (!this.stores.connected) throw new ServiceUnavailableException('The planner cannot reach Redis for now');
+    const webhook = this.settings.webhooks.get(name)?.value;
+    const sender = webhook && senderOf(webhook, delivery);
+    if (!webhook || !sender) {
+      this.failures.fail(address);
+      await this.audit.record({ name: '-', address }, 'webhook.refuse', webhook && name);
+      throw new UnauthorizedException('No webhook has this name and this secret');
+    }
+    const ignored = reasonToIgnore(webhook, delivery);
+    if (ignored) return { ignored };
+    return this.commands.start(webhook, { name, role: 'run', address }, sender.deliveryKey, 'webhook');
+  }
+}
+
+/** GitHub signs only the body, so a replay could come under any delivery ID. The signature is therefore its key. */
+function senderOf({ githubSecret, gitlabToken }: Webhook, delivery: Delivery): { deliveryKey?: string } | undefined {
+  const signature = delivery.header('x-hub-signature-256');
+  if (githubSecret !== undefined && isSame(signature, signatureOf(githubSecret, delivery.raw))) return { deliveryKey: signature };
+  if (gitlabToken === undefined || !isSame(delivery.header('x-gitlab-token'), gitlabToken)) return undefined;
+  return { deliveryKey: delivery.header('idempotency-key') ?? delivery.header('x-gitlab-event-uuid') };
+}
+
+function reasonToIgnore({ branch }: Webhook, delivery: Delivery): string | undefined {
+  const { ref, after = '', zen } = pushSchema.safeParse(delivery.payload).data ?? {};
+  if (zen !== undefined || delivery.header('x-github-event') === 'ping') return 'It is a ping';
+  if (branch !== undefined && ref !== `refs/heads/${branch}`) return `It is not a push to ${branch}`;
+  return /^0{40,}$/.test(after) ? 'It tells of a deleted branch' : undefined;
+}

@@ -1,0 +1,30 @@
+import { Controller, Inject, Param, Post, Req, Res } from '@nestjs/common';
+import { rolloutViewSchema } from '@saltern/queue';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Access } from '../http/access.js';
+import { answerLaunch } from '../rollouts/rollouts.controller.js';
+import { WebhookService } from './webhook.service.js';
+
+@Controller('v1/webhooks')
+export class WebhooksController {
+  constructor(@Inject(WebhookService) private readonly webhooks: WebhookService) {}
+
+  @Post(':name')
+  @Access('open', {
+    summary: 'Start the rollout that the configuration gives this name. A delivery that starts nothing is answered with 200.',
+    headers: { 'X-Hub-Signature-256': "GitHub's signature of the body", 'X-Gitlab-Token': "GitLab's secret token" },
+    returns: rolloutViewSchema,
+    status: 201,
+  })
+  async receive(@Param('name') name: string, @Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply) {
+    const result = await this.webhooks.receive(name, {
+      address: request.ip,
+      raw: request.rawBody ?? new Uint8Array(),
+      payload: request.body,
+      header: (header) => request.headers[header]?.toString(),
+    });
+    if ('head' in result) return answerLaunch(reply, result);
+    void reply.status(200);
+    return result;
+  }
+}
