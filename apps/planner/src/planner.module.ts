@@ -13,6 +13,7 @@ import { WorkerController } from './hosts/worker.controller.js';
 import { WorkerService } from './hosts/worker.service.js';
 import { Gate } from './http/gate.js';
 import { SystemController } from './http/system.controller.js';
+import { KeysModule } from './keys/keys.module.js';
 import { PlannerLog } from './log.js';
 import { MineService } from './mine/mine.service.js';
 import { CommandService } from './rollouts/command.service.js';
@@ -39,7 +40,7 @@ export interface Foundations {
 }
 
 @Module({
-  imports: [],
+  imports: [KeysModule],
   controllers: [SystemController, AuthController, RolloutsController, HostsController, WorkerController, SchedulesController, WebhooksController],
   providers: [
     ...[Gate, TokenService, AuditService],

@@ -1,3 +1,12 @@
 import type { Command } from 'commander';
+import { registerRollout } from './rollout.js';
+import { registerRun } from './run.js';
+import { registerSchedule } from './schedule.js';
+import { registerToken } from './token.js';
 
-export function register(_program: Command): void {}
+export function register(program: Command): void {
+  registerRun(program);
+  registerRollout(program);
+  registerSchedule(program);
+  registerToken(program);
+}

@@ -1,0 +1,94 @@
+import type { CallOutcome } from '@saltern/contracts';
+import { formatProblem } from '@saltern/diagnostics';
+import { formatReturns, printable, type OutputStyle } from '@saltern/output';
+import type { RolloutView } from '@saltern/queue';
+import type { Command } from 'commander';
+import { addOutputFlags, openOutput, outputStyle, type OutputFlags } from '../../output-flags.js';
+import type { ApiClient } from './client.js';
+import { fetchResults, isEnding, returnOf, type HostResult } from './host-result.js';
+import { Progress } from './progress.js';
+import { Grouped, headline, Summary } from './summary.js';
+import { updatesOf } from './updates.js';
+
+export interface FollowFlags extends OutputFlags {
+  readonly static?: boolean;
+  readonly summary?: boolean;
+}
+
+const INTERRUPTED = 130;
+
+export function withFollowFlags(command: Command): Command {
+  return addOutputFlags(command)
+    .option('-s, --static', 'print all the returns together at the end, as one document')
+    .option('--summary', 'print the summary even when every host succeeds');
+}
+
+/** Prints a rollout's returns as its hosts finish, and sets the exit code. Leaving early does not stop the rollout. */
+export class Follower {
+  private readonly style: OutputStyle;
+  private readonly write: (text: string) => void;
+  private readonly summary = new Summary();
+  private readonly invalid = new Grouped();
+  private readonly held: [host: string, outcome: CallOutcome][] = [];
+
+  /** Make it before the rollout starts, so that a bad output setting is found while nothing has run. */
+  constructor(
+    private readonly client: ApiClient,
+    private readonly flags: FollowFlags,
+  ) {
+    this.style = outputStyle(flags, client.config);
+    this.write = openOutput(flags);
+  }
+
+  async follow(id: string): Promise<void> {
+    const progress = await Progress.open();
+    const wayBack = `The rollout goes on. To follow it: saltern rollout watch ${id}\nTo stop it: saltern rollout cancel ${id}`;
+    process.once('SIGINT', () => {
+      progress.say(`\n${wayBack}`);
+      process.exit(INTERRUPTED);
+    });
+    const rollout = await this.untilEnd(id, progress).finally(() => progress.clear());
+    if (rollout) this.conclude(rollout, progress);
+  }
+
+  private async untilEnd(id: string, progress: Progress): Promise<RolloutView | undefined> {
+    const seen = new Set<string>();
+    let latest: RolloutView | undefined;
+    const onOutage = () => progress.say(`Lost the planner, and trying again. Rollout ${id} does not depend on this terminal.`);
+    for await (const { rollout, hosts } of updatesOf(this.client, id, onOutage)) {
+      const ended = hosts.filter(({ host, status }) => isEnding(status) && !seen.has(host));
+      ended.sort((a, b) => (a.host < b.host ? -1 : 1));
+      for await (const result of fetchResults(this.client, id, ended)) {
+        seen.add(result.run.host);
+        progress.clear();
+        this.take(result);
+      }
+      progress.show(rollout, hosts);
+      latest = rollout;
+    }
+    return latest;
+  }
+
+  /** Programs get a return for every host. People get each invalid plan's problems once, and no list of hosts not run. */
+  private take(result: HostResult): void {
+    const { run, outcome } = result;
+    const forPeople = [undefined, 'highstate', 'nested'].includes(this.style.format);
+    const grouped = forPeople && run.status === 'invalid' && outcome?.kind === 'refused';
+    this.summary.add(result, grouped);
+    if (grouped) this.invalid.add(run.host, outcome.problems.map(formatProblem));
+    else if (forPeople && run.status === 'skipped') return;
+    else if (this.flags.static) this.held.push([run.host, returnOf(result)]);
+    else this.write(formatReturns([[run.host, returnOf(result)]], this.style));
+  }
+
+  private conclude(rollout: RolloutView, progress: Progress): void {
+    if (this.held.length > 0) this.write(formatReturns(this.held.sort(([a], [b]) => (a < b ? -1 : 1)), this.style));
+    for (const group of this.invalid.format()) this.write(`${printable(group)}\n`);
+    const succeeded = rollout.counts.succeeded === rollout.hosts;
+    const details = this.summary.details();
+    const wanted = this.flags.summary ?? (!succeeded || (process.stderr.isTTY && rollout.hosts > 1));
+    const lines = wanted ? [...details, headline(rollout)] : details;
+    if (lines.length > 0) progress.say(`\n${lines.join('\n\n')}`);
+    process.exitCode = succeeded ? 0 : 1;
+  }
+}

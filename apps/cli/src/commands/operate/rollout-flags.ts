@@ -1,0 +1,49 @@
+import type { Target } from '@saltern/queue';
+import { Option, type Command } from 'commander';
+
+const TARGET_FLAGS: readonly (readonly [flags: string, type: Target['type'], help: string])[] = [
+  ['-L, --list', 'list', 'the target is a list of IDs, with commas'],
+  ['-E, --pcre', 'pcre', 'the target is a regular expression for the ID'],
+  ['-G, --grain', 'grain', 'the target is GRAIN:GLOB'],
+  ['-P, --grain-pcre', 'grain_pcre', 'the target is GRAIN:REGEX'],
+  ['-I, --pillar', 'pillar', 'the target is PILLAR:GLOB'],
+  ['-J, --pillar-pcre', 'pillar_pcre', 'the target is PILLAR:REGEX'],
+  ['-S, --ipcidr', 'ipcidr', 'the target is an address or a network'],
+  ['-C, --compound', 'compound', "the target is a compound, such as 'web* and G@os:Debian'"],
+  ['-N, --nodegroup', 'nodegroup', 'the target is one of the nodegroups in the master file'],
+];
+
+/** Each has the name of its field in the API, which checks the values. */
+const STRATEGY_FLAGS = [
+  ['--waves <sizes>', 'go in waves, such as 1,10%,100%; the last size repeats'],
+  ['--wave-pause <duration>', 'wait this long between waves'],
+  ['--approval', "wait for 'saltern rollout approve' between waves"],
+  ['--health <sls>', 'an SLS that the hosts of each wave must then pass'],
+  ['--max-failures <amount>', 'start no further host once more than N or N% have failed (0 with --waves)'],
+  ['-b, --batch <amount>', 'run at most N or N% of the hosts at once'],
+  ['--batch-wait <duration>', 'wait this long before a finished host is replaced by the next'],
+  ['--splay <duration>', 'spread the starts evenly over this time'],
+  ['--skip-invalid', 'go on without the hosts whose plans are invalid'],
+  ['--wait-offline <duration>', 'run on an offline host if it returns within this time'],
+] as const;
+
+const keyOf = (flags: string) => new Option(flags).attributeName();
+
+/** The flags that say where a call runs, and how it moves through those hosts. */
+export function withRolloutFlags(command: Command): Command {
+  const targetKeys = TARGET_FLAGS.map(([flags]) => keyOf(flags));
+  for (const [flags, , help] of TARGET_FLAGS) {
+    command.addOption(new Option(flags, help).conflicts(targetKeys.filter((key) => key !== keyOf(flags))));
+  }
+  for (const [flags, help] of STRATEGY_FLAGS) command.option(flags, help);
+  return command.addOption(new Option('--batch-size <amount>').conflicts('batch').hideHelp());
+}
+
+/** The body of a request for a rollout. */
+export function rolloutRequest(target: string, fun: string, args: readonly string[], options: object): Record<string, unknown> {
+  const given = new Map(Object.entries(options) as [string, unknown][]);
+  const targetType = TARGET_FLAGS.find(([flags]) => given.has(keyOf(flags)))?.[1];
+  const strategy = STRATEGY_FLAGS.map(([flags]) => [keyOf(flags), given.get(keyOf(flags))] as const);
+  const batch = given.get('batch') ?? given.get('batchSize');
+  return { target, targetType, function: fun, args, ...Object.fromEntries(strategy), batch };
+}

@@ -1,0 +1,84 @@
+import { formatProblems } from '@saltern/diagnostics';
+import { formatReturns, printable } from '@saltern/output';
+import type { HostRunView, RolloutView, Strategy, Target } from '@saltern/queue';
+import { openOutput, outputStyle, type OutputFlags } from '../../output-flags.js';
+import type { ApiClient } from './client.js';
+import { fetchResult, fetchResults, isEnding, returnOf } from './host-result.js';
+import { formatCounts, Summary } from './summary.js';
+import { formatSeconds, formatTime, printJson, printListing, printTable } from './table.js';
+
+const LONGEST_TARGET = 60;
+
+export function describeCall(call: Pick<RolloutView, 'function' | 'sls' | 'test'>): string {
+  return [call.function, call.sls?.join(), call.test && 'test=True'].filter(Boolean).join(' ');
+}
+
+export function describeTarget({ expression, type }: Target): string {
+  const text = String(expression);
+  return (text.length > LONGEST_TARGET ? `${text.slice(0, LONGEST_TARGET)}…` : text) + (type === 'glob' ? '' : ` (${type})`);
+}
+
+export function describeStarter({ startedBy, trigger }: RolloutView): string {
+  return trigger === 'api' ? startedBy : `${startedBy} (${trigger})`;
+}
+
+/** As the flags that would ask for it. */
+export function describeStrategy(strategy: Strategy): string | undefined {
+  const flags = Object.entries(strategy).flatMap(([name, value]) => {
+    const flag = `--${name.replace(/Seconds$/, '').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    if (typeof value === 'boolean') return value ? flag : [];
+    return `${flag} ${name.endsWith('Seconds') ? formatSeconds(Number(value)) : String(value)}`;
+  });
+  return flags.join(' ') || undefined;
+}
+
+/** Leaves out the fields that have no value. */
+export function printFields(fields: Record<string, string | undefined>): void {
+  printTable(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
+
+function printRollout(rollout: RolloutView): void {
+  const { id, status, wave, waveSizes } = rollout;
+  const by = rollout.cancelledBy ?? (status === 'paused' ? rollout.pausedBy : undefined);
+  printFields({
+    Rollout: id,
+    Status: by ? `${status} by ${by}` : status,
+    Call: describeCall(rollout),
+    Target: describeTarget(rollout.target),
+    Options: describeStrategy(rollout.strategy),
+    Started: `${formatTime(rollout.createdAt)} by ${describeStarter(rollout)}`,
+    Finished: formatTime(rollout.finishedAt),
+    'Retry of': rollout.retryOf,
+    Commit: rollout.commit,
+    Snapshot: rollout.snapshot,
+    Wave: waveSizes.length > 1 ? `${wave} of ${waveSizes.length} (sizes ${waveSizes.join(', ')})` : undefined,
+    Hosts: formatCounts(rollout),
+  });
+}
+
+export async function showRollout(client: ApiClient, id: string, flags: OutputFlags): Promise<void> {
+  const rollout = await client.get<RolloutView>(`/v1/rollouts/${id}`);
+  const runs = await client.all<HostRunView>(`/v1/rollouts/${id}/hosts`);
+  if ((flags.out ?? flags.output) === 'json') return printJson({ ...rollout, runs });
+  printRollout(rollout);
+  process.stdout.write('\n');
+  printListing({}, runs, '', {
+    HOST: ({ host }) => host,
+    STATUS: ({ status, drift }) => (drift ? `${status} (drift)` : status),
+    WAVE: ({ wave }) => wave,
+    STATES: ({ states, done = 0, planned }) => states?.total ?? (planned ? `${done} of ${planned}` : undefined),
+    CHANGED: ({ states }) => states?.changed,
+    FAILED: ({ states }) => states?.failed,
+    TIME: ({ startedAt, finishedAt }) => startedAt && finishedAt && formatSeconds((finishedAt - startedAt) / 1000),
+  });
+  const summary = new Summary();
+  const noteworthy = runs.filter(({ status, warnings }) => isEnding(status) && (status !== 'succeeded' || warnings));
+  for await (const result of fetchResults(client, id, noteworthy)) summary.add(result);
+  for (const detail of summary.details()) process.stdout.write(`\n${printable(detail)}\n`);
+}
+
+export async function showHost(client: ApiClient, id: string, host: string, flags: OutputFlags): Promise<void> {
+  const result = await fetchResult(client, id, host);
+  openOutput(flags)(formatReturns([[host, returnOf(result)]], outputStyle(flags, client.config)));
+  if (result.warnings.length > 0) process.stderr.write(`${printable(formatProblems(result.warnings))}\n`);
+}

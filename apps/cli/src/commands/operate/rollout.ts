@@ -1,0 +1,99 @@
+import { HostError } from '@saltern/contracts';
+import type { Page, RolloutView } from '@saltern/queue';
+import { InvalidArgumentError, type Command } from 'commander';
+import { addOutputFlags, type OutputFlags } from '../../output-flags.js';
+import { withApiOptions, type ApiOptions } from './api-options.js';
+import { ApiClient } from './client.js';
+import { Follower, withFollowFlags, type FollowFlags } from './follow.js';
+import { describeCall, describeStarter, describeTarget, showHost, showRollout } from './rollout-show.js';
+import { startRollout, withStartFlags, type StartFlags } from './run.js';
+import { formatCounts } from './summary.js';
+import { examples, formatTime, printListing, withListingFlags, type ListingFlags } from './table.js';
+
+const CONTROLS = {
+  pause: 'start no further host; those that are running go on',
+  resume: 'go on after a pause',
+  approve: 'let the next wave start',
+  cancel: 'start no further host, and end the commands that are running',
+};
+
+function readId(text: string): string {
+  if (/^\d{20}$/.test(text)) return text;
+  throw new InvalidArgumentError("A rollout's ID is 20 digits. See: saltern rollout list");
+}
+
+interface ListFlags extends ApiOptions, ListingFlags {
+  readonly limit: string;
+  readonly status?: string;
+  readonly schedule?: string;
+}
+
+async function list(flags: ListFlags): Promise<void> {
+  const { limit, status, schedule } = flags;
+  const query = new URLSearchParams({ limit, ...(status && { status }), ...(schedule && { schedule }) });
+  const { items } = await ApiClient.open(flags).get<Page<RolloutView>>(`/v1/rollouts?${query.toString()}`);
+  printListing(flags, items, 'No rollouts.', {
+    ID: ({ id }) => id,
+    STARTED: ({ createdAt }) => formatTime(createdAt),
+    BY: describeStarter,
+    CALL: describeCall,
+    TARGET: ({ target }) => describeTarget(target),
+    STATUS: ({ status }) => status,
+    HOSTS: formatCounts,
+  });
+}
+
+async function show(id: string, host: string | undefined, flags: ApiOptions & OutputFlags): Promise<void> {
+  const client = ApiClient.open(flags);
+  if (host !== undefined) return showHost(client, id, host, flags);
+  if ((flags.out ?? flags.output ?? 'json') === 'json' && !flags.outFile) return showRollout(client, id, flags);
+  throw new HostError(`Those output flags are for returns. Name a host, or use: saltern rollout watch ${id}`);
+}
+
+async function watch(id: string, flags: ApiOptions & FollowFlags): Promise<void> {
+  const client = ApiClient.open(flags);
+  // A planner that is not there at the outset is a mistake to report, and not an outage to wait out.
+  await client.get(`/v1/rollouts/${id}`);
+  await new Follower(client, flags).follow(id);
+}
+
+export function registerRollout(program: Command): void {
+  const rollout = program
+    .command('rollout')
+    .description('look at rollouts, and steer them')
+    .addHelpText(
+      'after',
+      examples(
+        'saltern rollout list --status failed',
+        'saltern rollout show 20260301093000123456 web1',
+        'saltern rollout approve 20260301093000123456',
+        'saltern rollout retry 20260301093000123456 --remaining',
+      ),
+    );
+  const about = (name: string, description: string, example = '') =>
+    rollout
+      .command(name)
+      .description(description)
+      .argument('<id>', "the rollout's ID", readId)
+      .addHelpText('after', examples(`saltern rollout ${name} 20260301093000123456 ${example}`.trim()));
+
+  withListingFlags(withApiOptions(rollout.command('list').description('list rollouts, newest first')))
+    .option('--limit <count>', 'how many', '20')
+    .option('--status <status>', 'only those with this status, such as running or failed')
+    .option('--schedule <name>', 'only the ticks of this schedule')
+    .addHelpText('after', examples('saltern rollout list --schedule nightly --limit 5'))
+    .action(list);
+  addOutputFlags(withApiOptions(about('show', "show a rollout's hosts and failures, or one host's return", 'web1')))
+    .argument('[host]', 'the host whose return to print')
+    .action(show);
+  withFollowFlags(withApiOptions(about('watch', 'follow a rollout to its end, as run does', '--out json --static'))).action(watch);
+  for (const [name, description] of Object.entries(CONTROLS)) {
+    withApiOptions(about(name, description)).action(async (id: string, flags: ApiOptions) => {
+      const { status } = await ApiClient.open(flags).send<RolloutView>('POST', `/v1/rollouts/${id}/${name}`);
+      process.stdout.write(`Rollout ${id}: ${status}\n`);
+    });
+  }
+  withStartFlags(about('retry', 'run the same call and snapshot again on the hosts that failed or were offline'))
+    .option('--remaining', 'also run the hosts that were skipped or cancelled')
+    .action((id: string, flags: StartFlags & { remaining?: boolean }) => startRollout(`/v1/rollouts/${id}/retry`, { remaining: flags.remaining }, flags));
+}

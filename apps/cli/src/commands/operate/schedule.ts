@@ -1,0 +1,87 @@
+import type { ScheduleView } from '@saltern/queue';
+import type { Command } from 'commander';
+import { withApiOptions, type ApiOptions } from './api-options.js';
+import { ApiClient } from './client.js';
+import { rolloutRequest, withRolloutFlags } from './rollout-flags.js';
+import { describeCall, describeStrategy, describeTarget, printFields } from './rollout-show.js';
+import { examples, formatSeconds, formatTime, printJson, printListing, withListingFlags, type ListingFlags } from './table.js';
+
+interface AddFlags extends ApiOptions {
+  readonly cron?: string;
+  readonly timezone?: string;
+  readonly every?: string;
+  readonly replace?: boolean;
+}
+
+const pathOf = (name: string) => `/v1/schedules/${encodeURIComponent(name)}`;
+
+function describeTiming({ cron, timezone, everySeconds = 0 }: ScheduleView): string {
+  return cron === undefined ? `every ${formatSeconds(everySeconds)}` : `${cron} (${timezone})`;
+}
+
+async function add(name: string, target: string, fun: string, args: string[], flags: AddFlags): Promise<void> {
+  const { cron, timezone, every, replace } = flags;
+  const body = { ...rolloutRequest(target, fun, args, flags), cron, timezone, every };
+  const client = ApiClient.open(flags);
+  const saved = replace
+    ? await client.send<ScheduleView>('PUT', pathOf(name), { body })
+    : await client.send<ScheduleView>('POST', '/v1/schedules', { body: { name, ...body } });
+  process.stdout.write(`Saved the schedule ${saved.name}. Its next tick is at ${formatTime(saved.nextAt)}.\n`);
+}
+
+async function list(flags: ApiOptions & ListingFlags): Promise<void> {
+  printListing(flags, await ApiClient.open(flags).all<ScheduleView>('/v1/schedules'), 'No schedules.', {
+    NAME: ({ name }) => name,
+    WHEN: describeTiming,
+    CALL: describeCall,
+    TARGET: ({ target }) => describeTarget(target),
+    NEXT: ({ nextAt }) => formatTime(nextAt),
+    'LAST SUCCESS': ({ lastSuccessAt }) => formatTime(lastSuccessAt),
+    'LAST TICK': ({ lastTick }) => lastTick?.rollout ?? lastTick?.error,
+  });
+}
+
+async function show(name: string, flags: ApiOptions & ListingFlags): Promise<void> {
+  const schedule = await ApiClient.open(flags).get<ScheduleView>(pathOf(name));
+  if (flags.out === 'json') return printJson(schedule);
+  const { lastTick } = schedule;
+  printFields({
+    Schedule: schedule.name,
+    When: describeTiming(schedule),
+    Call: describeCall(schedule),
+    Target: describeTarget(schedule.target),
+    Options: describeStrategy(schedule.strategy),
+    'Made by': schedule.createdBy ?? 'the master file',
+    'Next tick': formatTime(schedule.nextAt),
+    'Last tick': lastTick && `${formatTime(lastTick.at)}: ${lastTick.error ?? `rollout ${lastTick.rollout}`}`,
+    'Last success': formatTime(schedule.lastSuccessAt),
+  });
+}
+
+async function remove(name: string, flags: ApiOptions): Promise<void> {
+  await ApiClient.open(flags).send('DELETE', pathOf(name));
+  process.stdout.write(`Deleted the schedule ${name}.\n`);
+}
+
+export function registerSchedule(program: Command): void {
+  const adding = [
+    "saltern schedule add highstate '*' state.apply --every 30m --splay 10m",
+    "saltern schedule add drift 'web*' state.apply test=True --cron '0 6 * * *' --timezone Europe/Paris",
+  ];
+  const schedule = program
+    .command('schedule')
+    .description('run states or functions at set times')
+    .addHelpText('after', examples(...adding, 'saltern rollout list --schedule drift'));
+  const command = (signature: string, description: string, ...lines: string[]) =>
+    withApiOptions(schedule.command(signature).description(description).addHelpText('after', examples(...lines)));
+
+  withRolloutFlags(command('add <name> <target> <function> [arguments...]', 'add a schedule', ...adding).alias('create'))
+    .option('--cron <pattern>', 'when to run: five fields, or six with seconds first')
+    .option('--timezone <zone>', 'the time zone of --cron (default: UTC)')
+    .option('--every <duration>', 'run at this interval, such as 30m')
+    .option('--replace', 'replace the schedule if there is one with this name')
+    .action(add);
+  withListingFlags(command('list', 'list the schedules', 'saltern schedule list')).action(list);
+  withListingFlags(command('show <name>', 'show a schedule and its last tick', 'saltern schedule show drift')).action(show);
+  command('delete <name>', 'delete a schedule', 'saltern schedule delete drift').alias('remove').action(remove);
+}

@@ -1,0 +1,91 @@
+import { countsAsFailure, ExitCode, type CallOutcome, type StateResult } from '@saltern/contracts';
+import { formatOrigin, formatProblem } from '@saltern/diagnostics';
+import { str } from '@saltern/python';
+import type { RolloutView } from '@saltern/queue';
+import { explainStatus, type HostResult } from './host-result.js';
+import { formatSeconds } from './table.js';
+
+const HOSTS_NAMED = 20;
+const LONGEST_TEXT = 600;
+
+export function nameHosts(hosts: readonly string[], most = HOSTS_NAMED): string {
+  const named = [...hosts].sort().slice(0, most).join(', ');
+  return hosts.length > most ? `${named} and ${hosts.length - most} more` : named;
+}
+
+export function formatCounts({ counts }: RolloutView): string {
+  return Object.entries(counts).map(([status, count]) => `${count} ${status}`).join(', ');
+}
+
+const shortened = (text: string) => (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text);
+const indented = (text: string) => text.replace(/^/gm, '    ');
+
+function describeState({ id, fun, place, comment }: StateResult): string {
+  return `${place ? `${formatOrigin(place)}: ` : ''}${id} (${fun}): ${shortened(comment)}`;
+}
+
+function failuresIn(outcome: CallOutcome | undefined): string[] {
+  if (!outcome || outcome.exitCode === ExitCode.ok) return [];
+  if (outcome.kind === 'refused') return outcome.problems.map(formatProblem);
+  if (outcome.kind === 'value') return [`Exit code ${outcome.exitCode}: ${shortened(str(outcome.value))}`];
+  // States that never ran only repeat the failure that kept them from it.
+  const failed = outcome.results.filter(countsAsFailure);
+  const causes = failed.filter(({ skipped }) => !skipped);
+  return (causes.length > 0 ? causes : failed.slice(0, 1)).map(describeState);
+}
+
+/** Texts, each once, under the hosts that have it. */
+export class Grouped {
+  private readonly hostsByText = new Map<string, Set<string>>();
+
+  add(host: string, texts: readonly string[]): void {
+    for (const text of texts) this.hostsByText.set(text, (this.hostsByText.get(text) ?? new Set()).add(host));
+  }
+
+  format(mostNamed?: number): string[] {
+    const textsByHosts = new Map<string, string[]>();
+    for (const [text, hosts] of this.hostsByText) {
+      const heading = nameHosts([...hosts], mostNamed);
+      const texts = textsByHosts.get(heading) ?? [];
+      texts.push(indented(text));
+      textsByHosts.set(heading, texts);
+    }
+    return Array.from(textsByHosts, ([heading, texts]) => `${heading}:\n${texts.join('\n')}`);
+  }
+}
+
+/** The end of a rollout in a few lines, in which identical failures appear once. */
+export class Summary {
+  private readonly failures = new Grouped();
+  private readonly absences = new Grouped();
+  private readonly warnings = new Grouped();
+  private readonly drifted: string[] = [];
+
+  /** `shown` says that the host's problems have been printed already. */
+  add({ run, outcome, health, warnings }: HostResult, shown = false): void {
+    const { host, status } = run;
+    this.warnings.add(host, warnings.map(formatProblem));
+    if (run.drift) this.drifted.push(host);
+    if (status === 'succeeded' || shown) return;
+    const found = [...failuresIn(outcome), ...failuresIn(health).map((text) => `Health check: ${text}`)];
+    if (found.length > 0) this.failures.add(host, found);
+    else (status === 'skipped' ? this.failures : this.absences).add(host, [outcome ? `Its status is ${status}. ${run.reason ?? ''}`.trim() : explainStatus(run)]);
+  }
+
+  /** Offline hosts are all named, however many there are. */
+  details(): string[] {
+    const drift = this.drifted.length > 0 ? [`Drift on ${nameHosts(this.drifted)}`] : [];
+    return [...this.warnings.format(), ...this.failures.format(), ...this.absences.format(Infinity), ...drift];
+  }
+}
+
+export function headline(rollout: RolloutView): string {
+  const { id, status, createdAt, finishedAt = Date.now(), strategy, cancelledBy } = rollout;
+  const because: Partial<Record<RolloutView['status'], string>> = {
+    halted: `\nMore hosts failed than --max-failures ${strategy.maxFailures} allows, so no further host was started.`,
+    refused: '\nNothing was run. With --skip-invalid, the hosts whose plans are valid go on.',
+    cancelled: `\nIt was cancelled by ${cancelledBy}.`,
+  };
+  const verb = status === 'refused' || status === 'cancelled' || status === 'skipped' ? `was ${status}` : status;
+  return `Rollout ${id} ${verb} after ${formatSeconds((finishedAt - createdAt) / 1000)}: ${formatCounts(rollout)}${because[status] ?? ''}`;
+}

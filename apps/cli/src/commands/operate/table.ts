@@ -1,0 +1,50 @@
+import { printableLine } from '@saltern/output';
+import { Option, type Command } from 'commander';
+
+type Cell = string | number | undefined;
+
+export interface ListingFlags {
+  readonly out?: string;
+}
+
+export function withListingFlags(command: Command): Command {
+  return command.addOption(new Option('--out <format>', 'output format').choices(['table', 'json']));
+}
+
+/** Aligned columns. Every cell is made safe for a terminal. */
+export function printTable(rows: readonly (readonly Cell[])[]): void {
+  const texts = rows.map((row) => row.map((cell) => printableLine(String(cell ?? '-'))));
+  const widths: number[] = [];
+  for (const row of texts) row.forEach((text, column) => (widths[column] = Math.max(widths[column] ?? 0, text.length)));
+  const lines = texts.map((row) => row.map((text, column) => text.padEnd(widths[column] ?? 0)).join('  ').trimEnd());
+  process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+export function printJson(data: unknown): void {
+  const escape = (character: string) => `\\u00${character.charCodeAt(0).toString(16)}`;
+  process.stdout.write(`${JSON.stringify(data, undefined, 2).replace(/[\u007f-\u009f]/g, escape)}\n`);
+}
+
+/** `columns` maps each heading to its cell. `none` is said when there are no items. */
+export function printListing<T>(flags: ListingFlags, items: readonly T[], none: string, columns: Record<string, (item: T) => Cell>): void {
+  if (flags.out === 'json') printJson(items);
+  else if (items.length === 0) process.stdout.write(`${none}\n`);
+  else printTable([Object.keys(columns), ...items.map((item) => Object.values(columns).map((cell) => cell(item)))]);
+}
+
+/** Local time, to the second. */
+export function formatTime(epochMs: number | undefined): string | undefined {
+  if (epochMs === undefined) return undefined;
+  const local = new Date(epochMs - new Date(epochMs).getTimezoneOffset() * 60_000);
+  return local.toISOString().slice(0, 19).replace('T', ' ');
+}
+
+export function formatSeconds(seconds: number): string {
+  if (seconds < 60) return `${Number(seconds.toFixed(1))}s`;
+  const whole = Math.round(seconds);
+  const parts = { d: Math.floor(whole / 86_400), h: Math.floor(whole / 3600) % 24, m: Math.floor(whole / 60) % 60, s: whole % 60 };
+  return Object.entries(parts).flatMap(([unit, amount]) => (amount > 0 ? `${amount}${unit}` : [])).join('');
+}
+
+/** For `addHelpText`. */
+export const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

@@ -1,0 +1,53 @@
+import type { IncomingMessage } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RolloutUpdate } from '@saltern/queue';
+import { ApiError, UnreachableError, type ApiClient } from './client.js';
+
+const PATIENCE_MS = 300_000;
+const RETRY_MS = 300;
+
+const isPassing = (error: unknown) => error instanceof UnreachableError || (error instanceof ApiError && [502, 503, 504].includes(error.status));
+
+/** For a request that changes nothing: waits out a planner that is restarting. */
+export async function patiently<T>(request: () => Promise<T>, onOutage?: () => void): Promise<T> {
+  const giveUpAt = Date.now() + PATIENCE_MS;
+  for (let tries = 0; ; tries += 1) {
+    try {
+      return await request();
+    } catch (error) {
+      if (!isPassing(error) || Date.now() > giveUpAt) throw error;
+      if (tries === 0) onOutage?.();
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+/** Ends quietly if the connection breaks. A message that was cut short is dropped. */
+async function* messagesOf(response: IncomingMessage): AsyncGenerator<Map<string, string>> {
+  let unread = '';
+  try {
+    for await (const text of response.setEncoding('utf8') as AsyncIterable<string>) {
+      const messages = (unread + text).split('\n\n');
+      unread = messages.pop() ?? '';
+      for (const message of messages) yield new Map(Array.from(message.matchAll(/^(\w+): ([^\n]*)/gm), ([, name = '', value = '']) => [name, value]));
+    }
+  } catch {
+    return;
+  }
+}
+
+/** Every update of a rollout up to its end, across lost connections and restarts of the planner. */
+export async function* updatesOf(client: ApiClient, id: string, onOutage: () => void): AsyncGenerator<RolloutUpdate> {
+  let lastId = '0';
+  for (;;) {
+    const response = await patiently(() => client.stream(`/v1/rollouts/${id}/events`, { 'last-event-id': lastId }), onOutage);
+    for await (const message of messagesOf(response)) {
+      const data = message.get('data');
+      if (data === undefined) continue;
+      lastId = message.get('id') ?? lastId;
+      yield JSON.parse(data) as RolloutUpdate;
+      if (message.get('event') === 'end') return;
+    }
+    await sleep(RETRY_MS);
+  }
+}

@@ -1,0 +1,147 @@
+import { randomBytes } from 'node:crypto';
+import { BadRequestException, Inject, Injectable, UnauthorizedException } from '@nestjs/common';
+import { option } from '@saltern/config';
+import { arg } from '@saltern/contracts';
+import { fnmatch } from '@saltern/python';
+import {
+  canSealTo,
+  fingerprintOf,
+  FleetLink,
+  HOST_ID_RULE,
+  isHostId,
+  NO_GRAINS,
+  PROTOCOL_VERSION,
+  publicKeyOf,
+  sealAnswer,
+  verifyJson,
+  versionMismatch,
+  type EnrolmentClaim,
+  type HostKey,
+  type JoinToken,
+} from '@saltern/queue';
+import { AuditService } from '../auth/audit.service.js';
+import { RateLimiter } from '../http/rate-limiter.js';
+import { valid } from '../http/validation.js';
+import { PlannerSettings } from '../settings.js';
+import { claimSchema, enrolmentRequestSchema } from './schemas.js';
+
+interface Applicant extends EnrolmentClaim {
+  readonly signingKey: string;
+  readonly fingerprint: string;
+  readonly address: string;
+}
+
+/** Why an applicant has no key of its own on file. */
+type Denial = 'taken' | 'token';
+
+const REASONS = {
+  pending: (id: string) => `The key of ${id} waits for an operator: saltern key accept ${id}.`,
+  rejected: (id: string) => `The key of ${id} was rejected.`,
+  taken: (id: string) => `Another machine's key has the ID ${id}. If this one replaces it: saltern key delete ${id}.`,
+  token: (id: string) => `The join token is unknown, expired or revoked, or is not for the ID ${id}.`,
+};
+
+/** Each costs a file, and nobody has vouched for it. */
+const PENDING_KEYS_A_MINUTE = 200;
+const DENIALS_REMEMBERED = 1000;
+
+/** Answers the workers that ask to join. */
+@Injectable()
+export class AdmissionService {
+  private readonly autoAccept: boolean;
+  private readonly failures = new RateLimiter();
+  private readonly strangers = new RateLimiter(PENDING_KEYS_A_MINUTE);
+  private readonly denials = new Set<string>();
+
+  constructor(
+    @Inject(PlannerSettings) { config }: PlannerSettings,
+    @Inject(FleetLink) private readonly link: FleetLink,
+    @Inject(AuditService) private readonly audit: AuditService,
+  ) {
+    this.autoAccept = option(config, 'auto_accept', arg.flag.default(false, 'Accept every new ID'));
+  }
+
+  /** The answer is sealed to the applicant's key, so replaying a request gains nothing. */
+  async answer(body: { protocol: number }, address: string): Promise<string> {
+    if (body.protocol !== PROTOCOL_VERSION) throw new BadRequestException(versionMismatch('worker', body.protocol));
+    const applicant = await this.identify(body, address).catch((error: Error) => {
+      this.failures.check(address);
+      this.failures.fail(address);
+      throw error;
+    });
+    const { id, nonce, sealingKey } = applicant;
+    const key = await this.judge(applicant);
+    const seal = (answer: Parameters<typeof sealAnswer>[0]) =>
+      sealAnswer(answer, this.link.keys.signingKey, publicKeyOf('X25519', sealingKey));
+    if (typeof key === 'string') return seal({ nonce, state: 'denied', reason: REASONS[key](id) });
+    if (key.state !== 'accepted') return seal({ nonce, state: key.state, reason: REASONS[key.state](id) });
+    return seal({ nonce, state: 'accepted', grant: await this.link.grant(key) });
+  }
+
+  private async identify(body: unknown, address: string): Promise<Applicant> {
+    const { signingKey, claim } = valid(enrolmentRequestSchema).transform(body, { type: 'body' });
+    const signed = await verifyJson(claim, publicKeyOf('Ed25519', signingKey)).catch(() => {
+      throw new UnauthorizedException('The claim is not signed by the key that came with it');
+    });
+    const claimed = valid(claimSchema).transform(signed, { type: 'body' });
+    if (!isHostId(claimed.id)) throw new BadRequestException(HOST_ID_RULE);
+    if (!canSealTo(claimed.sealingKey)) throw new BadRequestException('The sealing key is not usable');
+    return { ...claimed, signingKey, address, fingerprint: fingerprintOf(signingKey, claimed.sealingKey) };
+  }
+
+  private async judge(applicant: Applicant): Promise<HostKey | Denial> {
+    const { id, address, joinToken, renewing } = applicant;
+    const held = this.link.hostKeys.get(id);
+    const own = held && isKeyOf(held, applicant) ? held : undefined;
+    // An accepted host is never held up by failures from an address that it shares.
+    if (own && own.state !== 'pending') return own;
+    this.failures.check(address);
+    if (held && held.state !== 'pending') return this.deny(applicant, 'taken', held);
+
+    // A worker whose key was deleted while it ran must not let itself back in.
+    const token = renewing ? undefined : this.tokenOf(applicant);
+    if (token) return this.enter(applicant, held, 'accepted', token);
+    if (held && !own) return this.deny(applicant, 'taken', held);
+    if (this.autoAccept && !renewing) return this.enter(applicant, held, 'accepted');
+    if (joinToken !== undefined && !renewing) return this.deny(applicant, 'token').then((denial) => own ?? denial);
+    if (own) return own;
+    this.strangers.check(address);
+    this.strangers.fail(address);
+    return this.enter(applicant, undefined, 'pending');
+  }
+
+  private tokenOf({ joinToken, id }: Applicant): JoinToken | undefined {
+    const token = joinToken === undefined ? undefined : this.link.joinTokens.find(joinToken);
+    return token && fnmatch(id, token.hosts) ? token : undefined;
+  }
+
+  /** `pending` is the key that waits under this ID, which a vouched-for applicant replaces. */
+  private async enter(applicant: Applicant, pending: HostKey | undefined, state: HostKey['state'], token?: JoinToken) {
+    const { id, signingKey, sealingKey, address, fingerprint } = applicant;
+    const name = randomBytes(12).toString('hex');
+    const pinnedGrains = token?.pinnedGrains ?? NO_GRAINS;
+    let key: HostKey = { id, state, name, signingKey, sealingKey, pinnedGrains, askedAt: Date.now() };
+    if (pending) this.link.hostKeys.replace(key);
+    else key = this.link.hostKeys.claim(key);
+    if (!isKeyOf(key, applicant)) return this.deny(applicant, 'taken', key);
+    if (state === 'pending') await this.audit.record({ name: `host:${id}`, address }, 'key.request', id, fingerprint);
+    else await this.audit.record({ name: token ? `join-token:${token.id}` : 'auto_accept', address }, 'key.accept', id, fingerprint);
+    return key;
+  }
+
+  /** A worker that is turned away goes on asking. That is one failure, and one entry in the audit log. */
+  private async deny({ id, address, fingerprint, joinToken }: Applicant, denial: Denial, held?: HostKey) {
+    const attempt = [id, fingerprint, joinToken].join(' ');
+    if (this.denials.has(attempt)) return denial;
+    if (this.denials.size >= DENIALS_REMEMBERED) this.denials.clear();
+    this.denials.add(attempt);
+    this.failures.fail(address);
+    if (held) this.link.hostKeys.noteDenied(held, fingerprint);
+    await this.audit.record({ name: `host:${id}`, address }, 'key.deny', id, `${REASONS[denial](id)} ${fingerprint}`);
+    return denial;
+  }
+}
+
+function isKeyOf(key: HostKey, { signingKey, sealingKey }: Applicant): boolean {
+  return key.signingKey === signingKey && key.sealingKey === sealingKey;
+}

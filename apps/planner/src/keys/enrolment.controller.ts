@@ -1,0 +1,27 @@
+import { Body, Controller, Get, HttpCode, Inject, Ip, Post } from '@nestjs/common';
+import { ENROLMENT_PATH, FleetLink, PROTOCOL_VERSION, type PlannerIntroduction } from '@saltern/queue';
+import { Access } from '../http/access.js';
+import { valid } from '../http/validation.js';
+import { AdmissionService } from './admission.service.js';
+import { enrolmentRequestSchema, versionedSchema } from './schemas.js';
+
+@Controller(ENROLMENT_PATH)
+export class EnrolmentController {
+  constructor(
+    @Inject(FleetLink) private readonly link: FleetLink,
+    @Inject(AdmissionService) private readonly admission: AdmissionService,
+  ) {}
+
+  @Get()
+  @Access('open', { summary: "The planner's public key, for a worker to pin" })
+  introduce(): PlannerIntroduction {
+    return { protocol: PROTOCOL_VERSION, signingKey: this.link.keys.publicKey, fingerprint: this.link.keys.fingerprint };
+  }
+
+  @Post()
+  @HttpCode(200)
+  @Access('open', { summary: 'A worker asks to join, or for its credentials', body: enrolmentRequestSchema })
+  async enrol(@Body(valid(versionedSchema)) body: { protocol: number }, @Ip() address: string) {
+    return { sealed: await this.admission.answer(body, address) };
+  }
+}

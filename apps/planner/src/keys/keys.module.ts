@@ -1,0 +1,8 @@
+import { Module } from '@nestjs/common';
+import { AdmissionService } from './admission.service.js';
+import { EnrolmentController } from './enrolment.controller.js';
+import { KeysController } from './keys.controller.js';
+import { KeysService } from './keys.service.js';
+
+@Module({ controllers: [EnrolmentController, KeysController], providers: [AdmissionService, KeysService] })
+export class KeysModule {}
