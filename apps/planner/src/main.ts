@@ -44,7 +44,11 @@ export async function start(configDir?: string): Promise<RunningPlanner> {
   try {
     new SnapshotFolder(config.rootDir).create();
     const options = { logger: false, abortOnError: false, bodyParser: false } as const;
-    app = await NestFactory.create<NestFastifyApplication>(PlannerModule.on(foundations), createServer(settings), options);
+    app = await NestFactory.create<NestFastifyApplication>(
+      PlannerModule.on(foundations),
+      createServer(settings),
+      options,
+    );
     await open(app, foundations);
   } catch (error) {
     await close(app, foundations);
@@ -65,7 +69,13 @@ async function open(app: NestFastifyApplication, { settings, log }: Foundations)
     const code = systemCodeOf(error);
     const setting = code === 'EADDRINUSE' || code === 'EACCES' ? 'api_port' : 'api_host';
     const cause = code === 'EADDRINUSE' ? 'another program listens there' : code;
-    throw code ? badOption(settings.config.opts, setting, `cannot be used: the planner cannot listen on ${host}:${port} (${cause})`) : error;
+    throw code
+      ? badOption(
+          settings.config.opts,
+          setting,
+          `cannot be used: the planner cannot listen on ${host}:${port} (${cause})`,
+        )
+      : error;
   });
   app.get(TickService).start();
   app.get(NoticeService).start();
@@ -81,7 +91,8 @@ async function close(app: NestFastifyApplication | undefined, { link, stores }: 
 }
 
 function warnOfSetUp(config: Config, log: PlannerLog): void {
-  for (const { message, place, hint } of unsupportedSettings(config)) log.warn({ place: place && formatOrigin(place), hint }, message);
+  for (const { message, place, hint } of unsupportedSettings(config))
+    log.warn({ place: place && formatOrigin(place), hint }, message);
   const stateRoots = [...config.fileRoots.values()].flat();
   for (const root of new Set([...config.pillarRoots.values()].flat())) {
     if (stateRoots.some((stateRoot) => `${root}${path.sep}`.startsWith(`${stateRoot}${path.sep}`))) {

@@ -41,7 +41,15 @@ export interface Foundations {
 
 @Module({
   imports: [KeysModule],
-  controllers: [SystemController, AuthController, RolloutsController, HostsController, WorkerController, SchedulesController, WebhooksController],
+  controllers: [
+    SystemController,
+    AuthController,
+    RolloutsController,
+    HostsController,
+    WorkerController,
+    SchedulesController,
+    WebhooksController,
+  ],
   providers: [
     ...[Gate, TokenService, AuditService],
     ...[ThreadPool, CompileService, MineService, HostDirectory, WorkerService],

@@ -36,7 +36,8 @@ export class PlannerSettings {
 
   constructor(readonly config: Config) {
     const count = (name: string, usual: number) => option(config, name, atLeast(1, arg.integer).default(usual, ''));
-    const milliseconds = (name: string, seconds: number) => Math.round(option(config, name, atLeast(1).default(seconds, '')) * 1000);
+    const milliseconds = (name: string, seconds: number) =>
+      Math.round(option(config, name, atLeast(1).default(seconds, '')) * 1000);
     this.address = apiAddress(config);
     this.tls = readTls(config, this.address.host);
     this.bodyBytes = count('api_body_bytes', 1024 * 1024);
@@ -59,7 +60,11 @@ function readTls(config: Config, host: string): { cert: string; key: string } | 
   if (cert === undefined && key === undefined) {
     if (isLoopback(host) || option(config, 'allow_plaintext', arg.flag.default(false, ''))) return undefined;
     const remedy = 'Set api_tls_cert and api_tls_key, or allow_plaintext: True.';
-    throw badOption(config.opts, 'api_host', `reaches beyond this machine, where tokens would travel in clear. ${remedy}`);
+    throw badOption(
+      config.opts,
+      'api_host',
+      `reaches beyond this machine, where tokens would travel in clear. ${remedy}`,
+    );
   }
   if (cert === undefined) throw badOption(config.opts, 'api_tls_key', 'needs api_tls_cert');
   if (key === undefined) throw badOption(config.opts, 'api_tls_cert', 'needs api_tls_key');

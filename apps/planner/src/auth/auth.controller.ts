@@ -7,7 +7,12 @@ import { nameSchema, valid } from '../http/validation.js';
 import { AuditService } from './audit.service.js';
 import { tokenRequestSchema, TokenService } from './token.service.js';
 
-const auditQuery = pageQuerySchema.extend({ cursor: z.string().regex(/^[1-9]\d{0,14}-\d{1,9}$/, 'is not from this list').optional() });
+const auditQuery = pageQuerySchema.extend({
+  cursor: z
+    .string()
+    .regex(/^[1-9]\d{0,14}-\d{1,9}$/, 'is not from this list')
+    .optional(),
+});
 
 @Controller('v1')
 export class AuthController {
@@ -42,7 +47,11 @@ export class AuthController {
   }
 
   @Get('audit')
-  @Access('admin', { summary: 'Read the audit log, newest first', query: auditQuery, returns: pageSchema(auditEntrySchema) })
+  @Access('admin', {
+    summary: 'Read the audit log, newest first',
+    query: auditQuery,
+    returns: pageSchema(auditEntrySchema),
+  })
   auditLog(@Query(valid(auditQuery)) query: PageQuery) {
     return this.audit.list(query);
   }

@@ -32,10 +32,15 @@ export const mayCall = (limits: Limits, work: Work) => forbiddenFunction(limits,
 
 export function requireFunctions(limits: Limits, work: Work): void {
   const name = forbiddenFunction(limits, work);
-  if (name) throw new ForbiddenException(`The token '${limits.name}' may not call ${name}, only ${limits.functions?.join(', ')}`);
+  if (name)
+    throw new ForbiddenException(
+      `The token '${limits.name}' may not call ${name}, only ${limits.functions?.join(', ')}`,
+    );
 }
 
 export function requireHosts(limits: Limits, hosts: readonly string[]): void {
   if (hosts.every(hostFilter(limits))) return;
-  throw new ForbiddenException(`The target reaches beyond the hosts of the token '${limits.name}': ${limits.targets?.join(', ')}`);
+  throw new ForbiddenException(
+    `The target reaches beyond the hosts of the token '${limits.name}': ${limits.targets?.join(', ')}`,
+  );
 }

@@ -17,11 +17,19 @@ export const tokenRequestSchema = z
   .strictObject({
     name: nameSchema,
     role: z.enum(ROLES),
-    expiresIn: z.union([z.literal('never'), durationSchema.refine((seconds) => seconds > 0, 'must be above 0')], 'must be a duration such as 30d, or never').prefault('90d'),
+    expiresIn: z
+      .union(
+        [z.literal('never'), durationSchema.refine((seconds) => seconds > 0, 'must be above 0')],
+        'must be a duration such as 30d, or never',
+      )
+      .prefault('90d'),
     targets: globs.describe('Globs of the host IDs that it is limited to'),
     functions: globs.describe('Globs of the functions that it is limited to'),
   })
-  .refine(({ role, targets, functions }) => role !== 'admin' || !(targets ?? functions), 'An admin token cannot be limited, because it can make others');
+  .refine(
+    ({ role, targets, functions }) => role !== 'admin' || !(targets ?? functions),
+    'An admin token cannot be limited, because it can make others',
+  );
 
 /** The secrets are random and long, so a fast hash is enough. */
 const hashOf = (secret: string) => createHash('sha256').update(secret).digest('hex');
@@ -54,8 +62,15 @@ export class TokenService {
     // Requests that came together have all passed the first check.
     this.failures.check(address);
     this.failures.fail(address);
-    await this.audit.record({ name: token?.name ?? '-', address }, 'login.refuse', undefined, token ? 'expired token' : 'unknown token');
-    throw new UnauthorizedException(token ? `The token '${token.name}' has expired` : 'The token is not known. It may have been revoked.');
+    await this.audit.record(
+      { name: token?.name ?? '-', address },
+      'login.refuse',
+      undefined,
+      token ? 'expired token' : 'unknown token',
+    );
+    throw new UnauthorizedException(
+      token ? `The token '${token.name}' has expired` : 'The token is not known. It may have been revoked.',
+    );
   }
 
   async create({ expiresIn, ...request }: z.infer<typeof tokenRequestSchema>, caller: Principal): Promise<NewToken> {
@@ -75,7 +90,8 @@ export class TokenService {
   }
 
   async revoke(name: string, caller: Principal): Promise<void> {
-    if (name === ADMIN.name) throw new ConflictException('To replace the admin token, delete its file and restart the planners');
+    if (name === ADMIN.name)
+      throw new ConflictException('To replace the admin token, delete its file and restart the planners');
     if (!(await this.stores.tokens.remove(name))) throw new NotFoundException(`There is no token '${name}'`);
     await this.audit.record(caller, 'token.revoke', name);
   }

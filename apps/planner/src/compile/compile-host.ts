@@ -9,7 +9,11 @@ import type { CompileRequest, CompileResult } from './protocol.js';
 import type { Workbench } from './workbench.js';
 
 /** Compiles and validates all that one host is to run in a rollout. */
-export async function compileHost(bench: Workbench, request: CompileRequest, functions: FunctionSet): Promise<CompileResult> {
+export async function compileHost(
+  bench: Workbench,
+  request: CompileRequest,
+  functions: FunctionSet,
+): Promise<CompileResult> {
   const began = performance.now();
   const site = { ...(await bench.site(request.host, request.trees, functions)), askHost: hostAsker(bench, request) };
   const call = decodeWire(request.call) as FunctionCall;
@@ -46,7 +50,9 @@ function ready(
 ): CompileResult['verdict'] {
   const jobs = (['main', 'health'] as const).flatMap((step) => {
     const prepared = steps[step];
-    return prepared?.kind === 'job' ? [{ step, sealed: sealer.seal(prepared.job, SEALED_AT.job(rollout, host.id, step)) }] : [];
+    return prepared?.kind === 'job'
+      ? [{ step, sealed: sealer.seal(prepared.job, SEALED_AT.job(rollout, host.id, step)) }]
+      : [];
   });
   const { chunkCount = 0, planHash } = steps.main?.kind === 'job' ? steps.main : {};
   // A plan names its source files but does not hold them, so an edited template leaves its hash as it was.

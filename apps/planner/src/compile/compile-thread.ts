@@ -28,7 +28,10 @@ export class CompileThread {
     }, WATCH_MS).unref();
     this.worker.on('message', () => (this.silentMs = 0));
     this.worker.on('error', (error) => {
-      cause = systemCodeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? 'ran out of memory' : "failed. The planner's log has the place";
+      cause =
+        systemCodeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY'
+          ? 'ran out of memory'
+          : "failed. The planner's log has the place";
       onFault(error);
     });
     this.worker.on('exit', () => {

@@ -32,7 +32,10 @@ export class CompileService {
     @Inject(Stores) private readonly stores: Stores,
     @Inject(PlannerSettings) private readonly settings: PlannerSettings,
   ) {
-    this.turnstile = new Turnstile({ computing: COMPUTING_PER_THREAD * settings.compileThreads, underWay: MOST_UNDER_WAY });
+    this.turnstile = new Turnstile({
+      computing: COMPUTING_PER_THREAD * settings.compileThreads,
+      underWay: MOST_UNDER_WAY,
+    });
   }
 
   start(): Promise<void> {

@@ -30,7 +30,9 @@ export interface MatchRequest {
 export async function matchHosts(bench: Workbench, request: MatchRequest): Promise<string[]> {
   const { target, hosts } = request;
   const { matches, usesPillar } = checkedTarget(bench.config, target);
-  const profiles = NEEDS_ONLY_THE_ID.includes(target.type) ? [] : await Promise.all(hosts.map((host) => bench.profile(host)));
+  const profiles = NEEDS_ONLY_THE_ID.includes(target.type)
+    ? []
+    : await Promise.all(hosts.map((host) => bench.profile(host)));
   const matched: string[] = [];
   for (const [index, host] of hosts.entries()) {
     const grains = profiles[index]?.grains ?? new Dict();

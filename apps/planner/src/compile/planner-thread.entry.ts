@@ -31,13 +31,15 @@ const procedures: ThreadProcedures = {
   sweep: (used) => bench.folder.sweep(used),
   checkCall,
   checkTarget: (target) => void checkedTarget(config, target),
-  match: (request) => matchHosts(bench, { ...request, functionsFor: (host) => mine.functions(host, request.trees, 'current') }),
+  match: (request) =>
+    matchHosts(bench, { ...request, functionsFor: (host) => mine.functions(host, request.trees, 'current') }),
   compile: (request) => compileHost(bench, request, mine.functions(request.host, request.trees, 'current')),
   async pillar({ host, trees, call }) {
     const site = await bench.site(host, trees, mine.functions(host, trees, 'current'));
     return encodeWire(await wholePillar(site, decodeWire(call) as FunctionCall));
   },
-  answerMine: async ({ host, trees, call }) => encodeWire(await mine.answer(host, trees, decodeWire(call) as FunctionCall)),
+  answerMine: async ({ host, trees, call }) =>
+    encodeWire(await mine.answer(host, trees, decodeWire(call) as FunctionCall)),
   // Pillar may read the mine, and gathering needs pillar. Reading only what is stored breaks that circle.
   gatherMine: ({ host, trees }) => gatherMine(bench, host, trees, mine.functions(host, trees, 'stored')),
 };

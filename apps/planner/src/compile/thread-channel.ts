@@ -12,9 +12,7 @@ export type ReplyOf<T extends Procedures<T>, K extends keyof T> = Promise<Awaite
 type Failure = { problems: readonly Problem[] } | { host: string } | { argument: string } | { fault: unknown };
 
 type Message = { readonly id: number } & (
-  | { readonly name: string; readonly request: unknown }
-  | { readonly reply: unknown }
-  | { readonly failure: Failure }
+  { readonly name: string; readonly request: unknown } | { readonly reply: unknown } | { readonly failure: Failure }
 );
 
 function pack(error: unknown): Failure {

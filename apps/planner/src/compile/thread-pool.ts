@@ -25,7 +25,10 @@ export class ThreadPool {
   }
 
   /** Goes to the first of the least busy threads, whose caches are therefore the warmest. */
-  async call<K extends keyof ThreadProcedures>(name: K, request: RequestOf<ThreadProcedures, K>): ReplyOf<ThreadProcedures, K> {
+  async call<K extends keyof ThreadProcedures>(
+    name: K,
+    request: RequestOf<ThreadProcedures, K>,
+  ): ReplyOf<ThreadProcedures, K> {
     const channels = this.living().map(({ channel }) => channel);
     return channels.reduce((best, each) => (each.unanswered < best.unanswered ? each : best)).call(name, request);
   }

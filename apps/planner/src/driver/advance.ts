@@ -126,7 +126,9 @@ class Advance {
 
   /** Its run waits in its queue for it to return, and holds nobody else up. */
   private isAway({ host, status }: HostRun): boolean {
-    return status === 'queued' && this.strategy.waitOfflineSeconds !== undefined && !this.around.fleet.get(host)?.online;
+    return (
+      status === 'queued' && this.strategy.waitOfflineSeconds !== undefined && !this.around.fleet.get(host)?.online
+    );
   }
 
   private active(): HostRun[] {

@@ -52,7 +52,8 @@ export class HostWork {
       signal.throwIfAborted();
       const expected = error instanceof HostError || error instanceof ProblemError;
       if (!expected) this.log.error({ rollout: id, host: host.id, ...faultOf(error) }, 'A compile failed unexpectedly');
-      const message = error instanceof HostError ? error.message : "The planner could not compile this. Its log has the place.";
+      const message =
+        error instanceof HostError ? error.message : 'The planner could not compile this. Its log has the place.';
       const problems = error instanceof ProblemError ? error.problems : [errorAt(undefined, 'planner-fault', message)];
       const outcome: CallOutcome = { kind: 'refused', problems, exitCode: ExitCode.refused };
       const sealed = this.stores.sealer.seal(encodeWire(outcome), SEALED_AT.report(id, host.id, 'main'));
@@ -74,14 +75,19 @@ export class HostWork {
       } catch (error) {
         options.signal?.throwIfAborted();
         this.log.error({ rollout: id, host: run.host, ...faultOf(error) }, 'Cannot follow a run');
-        if (tries === FOLLOW_TRIES) return { kind: 'lost', reason: "The planner could not follow the run. Its log has the place." };
+        if (tries === FOLLOW_TRIES)
+          return { kind: 'lost', reason: 'The planner could not follow the run. Its log has the place.' };
         await sleep(1000, undefined, { signal: options.signal });
       }
     }
   }
 
   /** `cancel` ends a run that has started, `withdraw` lets it go on, and `release` frees one whose end is stored. */
-  async tell(action: 'cancel' | 'withdraw' | 'release', { rollout, isPing }: Assignment, run: Pick<HostRun, 'host' | 'step'>): Promise<void> {
+  async tell(
+    action: 'cancel' | 'withdraw' | 'release',
+    { rollout, isPing }: Assignment,
+    run: Pick<HostRun, 'host' | 'step'>,
+  ): Promise<void> {
     if (isPing) return;
     await this.link.runs[action](run.host, runIdOf(rollout, run)).catch((error: unknown) => {
       this.log.error({ rollout: rollout.id, host: run.host, ...faultOf(error) }, `Cannot ${action} a run`);
@@ -98,13 +104,21 @@ export class HostWork {
     };
     const startBy = queuedAt + (waitOfflineSeconds ?? USUAL_START_WITHIN_SECONDS) * 1000;
     const waitOffline = waitOfflineSeconds !== undefined;
-    return this.link.runs.run({ host, runId: runIdOf(rollout, run), job, snapshot: rollout.trees.states, startBy, waitOffline }, options);
+    return this.link.runs.run(
+      { host, runId: runIdOf(rollout, run), job, snapshot: rollout.trees.states, startBy, waitOffline },
+      options,
+    );
   }
 
   private async ping(host: string): Promise<RunEnd> {
     const startedAt = Date.now();
     const answered = await this.link.control.ping(host, Math.min(LONGEST_PING_MS, this.settings.hostCallMs));
     if (!answered) return { kind: 'offline', reason: 'The host did not answer' };
-    return { kind: 'finished', outcome: { kind: 'value', value: true, exitCode: ExitCode.ok }, startedAt, endedAt: Date.now() };
+    return {
+      kind: 'finished',
+      outcome: { kind: 'value', value: true, exitCode: ExitCode.ok },
+      startedAt,
+      endedAt: Date.now(),
+    };
   }
 }

@@ -97,7 +97,11 @@ export class RolloutDriver {
     const { state, work, assignment, signal } = this.parts;
     const host = fleet.get(run.host);
     if (assignment.isPing) {
-      this.attend(run, Promise.resolve(), () => run.status === 'compiling' && state.update(run, { status: 'ready', planned: 0 }));
+      this.attend(
+        run,
+        Promise.resolve(),
+        () => run.status === 'compiling' && state.update(run, { status: 'ready', planned: 0 }),
+      );
     } else if (host) {
       this.attend(run, work.compile(assignment, refOf(host), signal), (result) => hearCompiled(state, run, result));
     }

@@ -13,7 +13,13 @@ function callKeyOf({ function: fun, sls = [] }: Rollout): string {
  * A host has drifted if a scheduled dry run finds something to change, or if any run does although the very same plan
  * was last applied to it without a failure.
  */
-export function standingAfter(rollout: Rollout, run: HostRun, summary: OutcomeSummary, last: Standing | undefined, at: number): Standing {
+export function standingAfter(
+  rollout: Rollout,
+  run: HostRun,
+  summary: OutcomeSummary,
+  last: Standing | undefined,
+  at: number,
+): Standing {
   const call = callKeyOf(rollout);
   const applied = last?.applied ?? [];
   const dryRun = rollout.test || summary.predicted;
@@ -21,5 +27,12 @@ export function standingAfter(rollout: Rollout, run: HostRun, summary: OutcomeSu
   const drifted = (summary.counts?.changed ?? 0) > 0 && (samePlan || (dryRun && rollout.trigger === 'schedule'));
   const others = applied.filter(([key]) => key !== call).slice(0, CALLS_REMEMBERED - 1);
   const afterRealRun = summary.succeeded && run.planMark ? [[call, run.planMark] as const, ...others] : others;
-  return { host: run.host, rollout: rollout.id, at, failing: !summary.succeeded, drifted, applied: dryRun ? applied : afterRealRun };
+  return {
+    host: run.host,
+    rollout: rollout.id,
+    at,
+    failing: !summary.succeeded,
+    drifted,
+    applied: dryRun ? applied : afterRealRun,
+  };
 }

@@ -44,7 +44,8 @@ export class Supervisor {
     const done = this.driveUnderLease(id, stop)
       .catch((error: unknown) => {
         if (this.stopping) return;
-        if (error instanceof LeaseLost) this.log.warn({ rollout: id }, 'Lost the lease. The rollout goes on from Redis.');
+        if (error instanceof LeaseLost)
+          this.log.warn({ rollout: id }, 'Lost the lease. The rollout goes on from Redis.');
         else this.log.error({ rollout: id, ...faultOf(error) }, 'Cannot drive the rollout. It will be tried again.');
       })
       .finally(() => this.driving.delete(id));
@@ -62,7 +63,10 @@ export class Supervisor {
   private async driveUnderLease(id: string, stop: AbortController): Promise<void> {
     const lease = await this.stores.lease(id, this.settings.leaseMs);
     if (!lease) return;
-    const renewal = setInterval(() => void lease.renew().catch((error: unknown) => stop.abort(error)), this.lookEveryMs);
+    const renewal = setInterval(
+      () => void lease.renew().catch((error: unknown) => stop.abort(error)),
+      this.lookEveryMs,
+    );
     try {
       await this.drive(lease, stop.signal);
     } finally {
@@ -75,13 +79,20 @@ export class Supervisor {
   private async drive(lease: RolloutLease, signal: AbortSignal): Promise<void> {
     const { stores, directory, work } = this;
     const { id } = lease;
-    const [head, hosts, call] = await Promise.all([stores.rollouts.head(id), stores.rollouts.hosts(id), stores.secrets.call(id)]);
+    const [head, hosts, call] = await Promise.all([
+      stores.rollouts.head(id),
+      stores.rollouts.hosts(id),
+      stores.secrets.call(id),
+    ]);
     if (head && call !== undefined) {
       if (head.revision > 1) this.log.info({ rollout: id }, 'Taking over the rollout');
       const state = new RolloutState(head.rollout, head.progress, hosts.values(), head.revision);
       const assignment = assignmentOf(head.rollout, call);
       await new RolloutDriver({ state, assignment, lease, stores, directory, work, signal }).drive();
-      this.log.info({ rollout: id, ending: state.progress.ending, counts: state.progress.counts }, 'The rollout has ended');
+      this.log.info(
+        { rollout: id, ending: state.progress.ending, counts: state.progress.counts },
+        'The rollout has ended',
+      );
       await this.notices.announce(id);
     }
     await lease.retire();

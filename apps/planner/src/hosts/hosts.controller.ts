@@ -11,7 +11,12 @@ import { HostDirectory } from './host-directory.js';
 const hostDetailSchema = hostViewSchema.extend({ grains: z.record(z.string(), z.unknown()).optional() });
 
 function viewOf({ id, online, busy, lastSeen, trouble }: RegisteredHost, standing: Standing | undefined): HostView {
-  const lastRun = standing && { rollout: standing.rollout, at: standing.at, failing: standing.failing, drifted: standing.drifted };
+  const lastRun = standing && {
+    rollout: standing.rollout,
+    at: standing.at,
+    failing: standing.failing,
+    drifted: standing.drifted,
+  };
   return { id, online, busy, lastSeenAt: lastSeen, trouble, lastRun };
 }
 
@@ -38,6 +43,9 @@ export class HostsController {
   async show(@Param('id') id: string, @Caller() caller: Principal) {
     const host = hostFilter(caller)(id) ? await this.link.hosts.status(id) : undefined;
     if (!host) throw new NotFoundException('No accepted host has that ID');
-    return { ...viewOf(host, await this.stores.fleet.standing(id)), grains: host.profile && toJson(host.profile.grains) };
+    return {
+      ...viewOf(host, await this.stores.fleet.standing(id)),
+      grains: host.profile && toJson(host.profile.grains),
+    };
   }
 }

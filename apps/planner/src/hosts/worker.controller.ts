@@ -32,7 +32,11 @@ export class WorkerController {
   @Post('runs/:run/mine')
   @HttpCode(200)
   @Access('host', { summary: 'Call a mine function', body: sealedSchema, returns: sealedSchema })
-  mine(@CallingHost() host: string, @Param('run') run: string, @Body(valid(sealedSchema)) { sealed }: { sealed: string }) {
+  mine(
+    @CallingHost() host: string,
+    @Param('run') run: string,
+    @Body(valid(sealedSchema)) { sealed }: { sealed: string },
+  ) {
     return this.workers.mine(host, run, sealed);
   }
 }

@@ -41,7 +41,9 @@ export class WorkerService {
   async mine(hostId: string, runId: string, sealedCall: string): Promise<{ sealed: string }> {
     const { host, trees } = await this.runOf(hostId, runId);
     const call = this.open(hostId, runId, sealedCall);
-    return { sealed: this.link.hosts.sealFor(hostId, runId, await this.pool.call('answerMine', { host, trees, call })) };
+    return {
+      sealed: this.link.hosts.sealFor(hostId, runId, await this.pool.call('answerMine', { host, trees, call })),
+    };
   }
 
   private open(hostId: string, runId: string, sealed: string): string {
@@ -57,7 +59,11 @@ export class WorkerService {
     const id = rolloutIdOf(runId);
     if (id === undefined) throw noSuchRun();
     const { rollouts } = this.stores;
-    const [head, [run], host] = await Promise.all([rollouts.head(id), rollouts.someHosts(id, [hostId]), this.link.hosts.status(hostId)]);
+    const [head, [run], host] = await Promise.all([
+      rollouts.head(id),
+      rollouts.someHosts(id, [hostId]),
+      this.link.hosts.status(hostId),
+    ]);
     if (!head || !host || (run?.status !== 'queued' && run?.status !== 'running')) throw noSuchRun();
     return { id, host: refOf(host), trees: head.rollout.trees };
   }

@@ -1,6 +1,13 @@
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import { ArgumentError, HostError } from '@saltern/contracts';
-import { formatProblems, messageOf, ProblemError, systemCodeOf, withoutSecrets, type Problem } from '@saltern/diagnostics';
+import {
+  formatProblems,
+  messageOf,
+  ProblemError,
+  systemCodeOf,
+  withoutSecrets,
+  type Problem,
+} from '@saltern/diagnostics';
 import { StoredVersionError } from '@saltern/queue';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { faultOf, type PlannerLog } from '../log.js';
@@ -37,9 +44,10 @@ export class FailureFilter implements ExceptionFilter {
     if (status === 413) return { status, message: `The request is too large (api_body_bytes is ${this.bodyBytes})` };
     if (status === 415) return { status, message: "The body must be JSON: send 'Content-Type: application/json'" };
     if (status !== undefined) return { status, message: messageOf(error) };
-    if (messageOf(error).startsWith('OOM ')) return { status: 503, message: 'Redis is out of memory (see its maxmemory)' };
+    if (messageOf(error).startsWith('OOM '))
+      return { status: 503, message: 'Redis is out of memory (see its maxmemory)' };
     this.log.error({ route: `${request.method} ${request.routeOptions.url}`, ...faultOf(error) }, 'A request failed');
-    return { status: 500, message: "The planner failed. Its log has the place." };
+    return { status: 500, message: 'The planner failed. Its log has the place.' };
   }
 }
 

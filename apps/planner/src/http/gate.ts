@@ -1,4 +1,10 @@
-import { ForbiddenException, Inject, Injectable, ServiceUnavailableException, UnauthorizedException } from '@nestjs/common';
+import {
+  ForbiddenException,
+  Inject,
+  Injectable,
+  ServiceUnavailableException,
+  UnauthorizedException,
+} from '@nestjs/common';
 import { FleetLink, Stores } from '@saltern/queue';
 import type { FastifyInstance, FastifyRequest, RouteOptions } from 'fastify';
 import { AuditService } from '../auth/audit.service.js';
@@ -51,7 +57,9 @@ export class Gate {
     const principal = { ...(await this.tokens.authenticate(secret, request.ip)), address: request.ip };
     if (!hasRole(principal, access)) {
       await this.audit.record(principal, 'request.forbid', `${request.method} ${request.routeOptions.url}`);
-      throw new ForbiddenException(`This needs the role '${access}', and the token '${principal.name}' has '${principal.role}'`);
+      throw new ForbiddenException(
+        `This needs the role '${access}', and the token '${principal.name}' has '${principal.role}'`,
+      );
     }
     request.principal = principal;
   }

@@ -13,8 +13,18 @@ function parametersOf({ url, doc }: Route): unknown[] {
   const query = doc?.query && jsonSchema(doc.query, 'input');
   return [
     ...Array.from(url.matchAll(/:(\w+)/g), ([, name]) => ({ name, in: 'path', required: true, schema: text })),
-    ...Object.entries(query?.properties ?? {}).map(([name, schema]) => ({ name, in: 'query', required: query?.required?.includes(name) ?? false, schema })),
-    ...Object.entries(doc?.headers ?? {}).map(([name, description]) => ({ name, in: 'header', description, schema: text })),
+    ...Object.entries(query?.properties ?? {}).map(([name, schema]) => ({
+      name,
+      in: 'query',
+      required: query?.required?.includes(name) ?? false,
+      schema,
+    })),
+    ...Object.entries(doc?.headers ?? {}).map(([name, description]) => ({
+      name,
+      in: 'header',
+      description,
+      schema: text,
+    })),
   ];
 }
 
@@ -31,7 +41,10 @@ function operationOf(route: Route): unknown {
       content: { 'application/json': { schema: jsonSchema(body, 'input') } },
     },
     responses: {
-      [status]: { description: 'Success', content: returns && { [mediaType]: { schema: jsonSchema(returns, 'output') } } },
+      [status]: {
+        description: 'Success',
+        content: returns && { [mediaType]: { schema: jsonSchema(returns, 'output') } },
+      },
       default: { $ref: '#/components/responses/Failure' },
     },
   };
@@ -45,14 +58,20 @@ export function openApiDocument(routes: readonly Route[]): unknown {
   }
   return {
     openapi: '3.1.0',
-    info: { title: 'Saltern planner', version: '1', description: '`x-access` gives the least role that each operation needs.' },
+    info: {
+      title: 'Saltern planner',
+      version: '1',
+      description: '`x-access` gives the least role that each operation needs.',
+    },
     paths,
     components: {
       securitySchemes: {
         token: { type: 'http', scheme: 'bearer' },
         host: { type: 'apiKey', in: 'header', name: 'Authorization', description: 'Given to a worker when it enrols' },
       },
-      responses: { Failure: { description: 'Failure', content: { 'application/json': { schema: jsonSchema(FAILURE, 'output') } } } },
+      responses: {
+        Failure: { description: 'Failure', content: { 'application/json': { schema: jsonSchema(FAILURE, 'output') } } },
+      },
     },
   };
 }

@@ -47,7 +47,9 @@ export function createServer({ tls, bodyBytes }: PlannerSettings): FastifyAdapte
   server.addContentTypeParser(types, { parseAs: 'buffer' }, (request: FastifyRequest, raw: Buffer) => {
     request.rawBody = raw;
     const text = raw.toString();
-    return Promise.resolve(text.startsWith('payload=') ? (new URLSearchParams(text).get('payload') ?? '') : text).then(parseJson);
+    return Promise.resolve(text.startsWith('payload=') ? (new URLSearchParams(text).get('payload') ?? '') : text).then(
+      parseJson,
+    );
   });
   server.addHook('onSend', (_request, reply, payload) => {
     void reply.header('x-content-type-options', 'nosniff');

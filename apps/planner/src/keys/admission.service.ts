@@ -79,11 +79,11 @@ export class AdmissionService {
   }
 
   private async identify(body: unknown, address: string): Promise<Applicant> {
-    const { signingKey, claim } = valid(enrolmentRequestSchema).transform(body, { type: 'body' });
+    const { signingKey, claim } = valid(enrolmentRequestSchema).transform(body);
     const signed = await verifyJson(claim, publicKeyOf('Ed25519', signingKey)).catch(() => {
       throw new UnauthorizedException('The claim is not signed by the key that came with it');
     });
-    const claimed = valid(claimSchema).transform(signed, { type: 'body' });
+    const claimed = valid(claimSchema).transform(signed);
     if (!isHostId(claimed.id)) throw new BadRequestException(HOST_ID_RULE);
     if (!canSealTo(claimed.sealingKey)) throw new BadRequestException('The sealing key is not usable');
     return { ...claimed, signingKey, address, fingerprint: fingerprintOf(signingKey, claimed.sealingKey) };
@@ -125,7 +125,13 @@ export class AdmissionService {
     else key = this.link.hostKeys.claim(key);
     if (!isKeyOf(key, applicant)) return this.deny(applicant, 'taken', key);
     if (state === 'pending') await this.audit.record({ name: `host:${id}`, address }, 'key.request', id, fingerprint);
-    else await this.audit.record({ name: token ? `join-token:${token.id}` : 'auto_accept', address }, 'key.accept', id, fingerprint);
+    else
+      await this.audit.record(
+        { name: token ? `join-token:${token.id}` : 'auto_accept', address },
+        'key.accept',
+        id,
+        fingerprint,
+      );
     return key;
   }
 

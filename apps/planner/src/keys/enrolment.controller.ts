@@ -15,7 +15,11 @@ export class EnrolmentController {
   @Get()
   @Access('open', { summary: "The planner's public key, for a worker to pin" })
   introduce(): PlannerIntroduction {
-    return { protocol: PROTOCOL_VERSION, signingKey: this.link.keys.publicKey, fingerprint: this.link.keys.fingerprint };
+    return {
+      protocol: PROTOCOL_VERSION,
+      signingKey: this.link.keys.publicKey,
+      fingerprint: this.link.keys.fingerprint,
+    };
   }
 
   @Post()

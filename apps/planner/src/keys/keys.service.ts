@@ -101,5 +101,6 @@ export class KeysService {
 
 /** Keys and pinned grains decide what a target matches, so a token with limits could widen its own. */
 function requireWholeFleet({ targets, functions }: Principal): void {
-  if (targets ?? functions) throw new ForbiddenException('A token that is limited to targets or functions cannot use keys');
+  if (targets ?? functions)
+    throw new ForbiddenException('A token that is limited to targets or functions cannot use keys');
 }

@@ -27,7 +27,12 @@ export function readMineFunction(name: string, definition: Value): MineFunction 
 }
 
 /** Runs the `mine_functions` of a host's configuration and pillar. One that fails does not stop the others. */
-export async function gatherMine(bench: Workbench, host: HostRef, trees: Trees, functions: FunctionSet): Promise<GatheredMine> {
+export async function gatherMine(
+  bench: Workbench,
+  host: HostRef,
+  trees: Trees,
+  functions: FunctionSet,
+): Promise<GatheredMine> {
   const site = await bench.site(host, trees, functions);
   if (site.host.opts.get('mine_enabled') === false) return { items: [], failed: [] };
   const pillar = await wholePillar(site);

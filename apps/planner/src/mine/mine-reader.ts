@@ -64,7 +64,8 @@ export class MineReader {
 
   private async update({ host, trees, freshness }: Reader, call: FunctionCall): Promise<Value> {
     bindCall(UPDATE, call);
-    if (freshness !== 'stored') await this.bench.main.call('mine', { hosts: [host.id], names: [], trees, freshness: 'renewed' });
+    if (freshness !== 'stored')
+      await this.bench.main.call('mine', { hosts: [host.id], names: [], trees, freshness: 'renewed' });
     return true;
   }
 

@@ -79,13 +79,21 @@ export class MineService {
     if (freshness === 'renewed') return this.gather(host, trees, basis, stored, true);
     if (freshness === 'stored' || !host.online || (stored?.basis === basis && !this.isOld(stored))) return stored;
     const key = `${host.id} ${basis}`;
-    const gathering = this.gathering.get(key) ?? this.gather(host, trees, basis, stored, false).finally(() => this.gathering.delete(key));
+    const gathering =
+      this.gathering.get(key) ??
+      this.gather(host, trees, basis, stored, false).finally(() => this.gathering.delete(key));
     this.gathering.set(key, gathering);
     return gathering;
   }
 
   /** Unless the host itself asked, its trouble must not fail the compile of another: its last data stands. */
-  private async gather(host: RegisteredHost, trees: Trees, basis: string, last: MineEntry | undefined, asked: boolean): Promise<MineEntry> {
+  private async gather(
+    host: RegisteredHost,
+    trees: Trees,
+    basis: string,
+    last: MineEntry | undefined,
+    asked: boolean,
+  ): Promise<MineEntry> {
     let items = last?.items ?? [];
     try {
       const gathered = await this.pool.call('gatherMine', { host: refOf(host), trees });
@@ -97,7 +105,10 @@ export class MineService {
       if (gathered.failed.length > 0) throw new HostError(`These mine_functions failed: ${gathered.failed.join(', ')}`);
     } catch (error) {
       if (asked || !(error instanceof HostError || error instanceof ProblemError)) throw error;
-      this.log.warn({ host: host.id }, "Some of a host's mine data cannot be gathered. Run mine.update on it to see why.");
+      this.log.warn(
+        { host: host.id },
+        "Some of a host's mine data cannot be gathered. Run mine.update on it to see why.",
+      );
     } finally {
       await this.stores.mine.save(host.id, { at: Date.now(), basis, items });
       this.entries.forget(host.id);

@@ -1,5 +1,13 @@
 import { ConflictException, Inject, Injectable } from '@nestjs/common';
-import { statusOf, Stores, type Controls, type HostStatus, type RolloutHead, type RolloutStatus, type RolloutView } from '@saltern/queue';
+import {
+  statusOf,
+  Stores,
+  type Controls,
+  type HostStatus,
+  type RolloutHead,
+  type RolloutStatus,
+  type RolloutView,
+} from '@saltern/queue';
 import { AuditService } from '../auth/audit.service.js';
 import { HostDirectory } from '../hosts/host-directory.js';
 import type { Principal } from '../http/access.js';
@@ -34,7 +42,12 @@ export class CommandService {
     @Inject(Stores) private readonly stores: Stores,
   ) {}
 
-  async start(request: RolloutRequest, caller: Principal, idempotencyKey?: string, trigger: Launch['trigger'] = 'api'): Promise<Launched> {
+  async start(
+    request: RolloutRequest,
+    caller: Principal,
+    idempotencyKey?: string,
+    trigger: Launch['trigger'] = 'api',
+  ): Promise<Launched> {
     return this.launch(await this.launcher.orderOf(request), caller, { trigger, idempotency: once(idempotencyKey) });
   }
 
@@ -42,14 +55,20 @@ export class CommandService {
   async command(command: Command, id: string, caller: Principal, wave?: number): Promise<RolloutView> {
     const head = await this.history.find(id, caller);
     const status = statusOf(head);
-    if (!ACCEPTED_WHEN[command].includes(status)) throw new ConflictException(`Cannot ${command} rollout ${id}: its status is ${status}`);
+    if (!ACCEPTED_WHEN[command].includes(status))
+      throw new ConflictException(`Cannot ${command} rollout ${id}: its status is ${status}`);
     if (wave !== undefined && wave !== head.progress.wave) {
       throw new ConflictException(`Rollout ${id} waits for approval of wave ${head.progress.wave}, not ${wave}`);
     }
     if (!(await this.stores.rollouts.control(id, ...controlFor(command, head, caller)))) {
       throw new ConflictException(`Cannot ${command} rollout ${id}: it has ended`);
     }
-    await this.audit.record(caller, `rollout.${command}`, id, command === 'approve' ? `wave ${head.progress.wave}` : undefined);
+    await this.audit.record(
+      caller,
+      `rollout.${command}`,
+      id,
+      command === 'approve' ? `wave ${head.progress.wave}` : undefined,
+    );
     return viewOf(await this.history.find(id, caller));
   }
 
@@ -57,29 +76,48 @@ export class CommandService {
   async retry(id: string, remaining: boolean, caller: Principal, idempotencyKey?: string): Promise<Launched> {
     const { rollout, progress } = await this.history.find(id, caller);
     const call = await this.stores.secrets.call(id);
-    if (!progress.ending || call === undefined) throw new ConflictException(`Cannot retry rollout ${id}: it has not ended`);
+    if (!progress.ending || call === undefined)
+      throw new ConflictException(`Cannot retry rollout ${id}: it has not ended`);
     const fleet = await this.directory.now();
-    const unsuccessful = [...(await this.stores.rollouts.hosts(id)).values()].filter(({ host, status }) => status !== 'succeeded' && fleet.has(host));
-    const hosts = unsuccessful.filter(({ status }) => remaining || !NOT_REACHED.includes(status)).map(({ host }) => host);
+    const unsuccessful = [...(await this.stores.rollouts.hosts(id)).values()].filter(
+      ({ host, status }) => status !== 'succeeded' && fleet.has(host),
+    );
+    const hosts = unsuccessful
+      .filter(({ status }) => remaining || !NOT_REACHED.includes(status))
+      .map(({ host }) => host);
     if (hosts.length === 0) {
-      const others = unsuccessful.length > 0 ? ' Ask for the remaining hosts to run those that it skipped or cancelled.' : '';
+      const others =
+        unsuccessful.length > 0 ? ' Ask for the remaining hosts to run those that it skipped or cancelled.' : '';
       throw new ConflictException(`Rollout ${id} has no failed host to retry.${others}`);
     }
     const { sls, test, strategy, trees } = rollout;
-    const order: Order = { call, function: rollout.function, sls, test, strategy, target: { type: 'list', expression: hosts.sort() } };
+    const order: Order = {
+      call,
+      function: rollout.function,
+      sls,
+      test,
+      strategy,
+      target: { type: 'list', expression: hosts.sort() },
+    };
     return this.launch(order, caller, { trigger: 'retry', retryOf: id, trees, idempotency: once(idempotencyKey) });
   }
 
   private async launch(order: Order, caller: Principal, launch: Omit<Launch, 'by'>): Promise<Launched> {
     const launched = await this.launcher.launch(order, { ...launch, by: caller });
-    const action = { api: 'rollout.start', schedule: 'rollout.start', retry: 'rollout.retry', webhook: 'webhook.fire' }[launch.trigger];
+    const action = { api: 'rollout.start', schedule: 'rollout.start', retry: 'rollout.retry', webhook: 'webhook.fire' }[
+      launch.trigger
+    ];
     const detail = [order.function, ...(order.sls ?? []), 'on', order.target.expression].join(' ');
     if (!launched.repeated) await this.audit.record(caller, action, launched.head.rollout.id, detail);
     return launched;
   }
 }
 
-function controlFor(command: Command, { progress }: RolloutHead, { name }: Principal): [keyof Controls, string | number | undefined] {
+function controlFor(
+  command: Command,
+  { progress }: RolloutHead,
+  { name }: Principal,
+): [keyof Controls, string | number | undefined] {
   if (command === 'approve') return ['approvedWave', progress.wave];
   if (command === 'cancel') return ['cancelledBy', name];
   return ['pausedBy', command === 'pause' ? name : undefined];

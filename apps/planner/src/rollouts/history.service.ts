@@ -33,7 +33,7 @@ export class HistoryService {
       (status === undefined || statusOf(head) === status) &&
       (schedule === undefined || (head.rollout.trigger === 'schedule' && head.rollout.startedBy === schedule));
     const views: RolloutView[] = [];
-    for (let after = cursor; views.length <= limit; ) {
+    for (let after = cursor; views.length <= limit;) {
       const heads = await this.stores.rollouts.newest(Math.max(limit + 1, 50), after);
       if (heads.length === 0) break;
       for (const head of heads.filter(isWanted)) if (await this.isVisible(head, caller)) views.push(viewOf(head));
@@ -58,7 +58,9 @@ export class HistoryService {
 
   private async reportOf(id: string, run: HostRun, format: ReportFormat, whole: boolean): Promise<HostReport> {
     const parts = ['main', 'health', 'warnings'] as const;
-    const [main, health, warnings] = await Promise.all(parts.map((part) => this.stores.secrets.report(id, run.host, part)));
+    const [main, health, warnings] = await Promise.all(
+      parts.map((part) => this.stores.secrets.report(id, run.host, part)),
+    );
     const present = (stored: string | undefined) => {
       if (stored === undefined || (whole && format === 'wire')) return stored;
       const outcome = decodeWire(stored) as CallOutcome;
@@ -66,7 +68,12 @@ export class HistoryService {
       return format === 'wire' ? encodeWire(shown) : outcomeAsJson(shown);
     };
     const problems = decodeWire(warnings ?? '[]') as Problem[];
-    return { ...runViewOf(run), outcome: present(main), health: present(health), problems: whole ? problems : problems.map(withoutSecrets) };
+    return {
+      ...runViewOf(run),
+      outcome: present(main),
+      health: present(health),
+      problems: whole ? problems : problems.map(withoutSecrets),
+    };
   }
 
   private async isVisible({ rollout }: RolloutHead, caller: Principal): Promise<boolean> {

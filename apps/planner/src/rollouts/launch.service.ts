@@ -117,7 +117,9 @@ export class LaunchService {
     const hintFor = (typed: string) => didYouMean(typed, [...fleet.keys()].filter(hostFilter(by))) ?? '';
     const unknown = listed.filter((id) => !fleet.has(id));
     if (unknown.length > 0) {
-      throw new UnprocessableEntityException(`No accepted host has the ID ${unknown.join(', ')}. ${hintFor(unknown[0] ?? '')}`.trim());
+      throw new UnprocessableEntityException(
+        `No accepted host has the ID ${unknown.join(', ')}. ${hintFor(unknown[0] ?? '')}`.trim(),
+      );
     }
     const matched = await this.pool.call('match', { target, trees, hosts: Array.from(fleet.values(), refOf) });
     if (matched.length === 0) {

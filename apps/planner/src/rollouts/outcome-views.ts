@@ -37,6 +37,10 @@ export function withhold(outcome: CallOutcome): CallOutcome {
 export function outcomeAsJson(outcome: CallOutcome): unknown {
   if (outcome.kind === 'value') return { ...outcome, value: toJson(outcome.value) };
   if (outcome.kind === 'refused') return outcome;
-  const results = outcome.results.map((state) => ({ ...state, name: toJson(state.name), changes: toJson(state.changes) }));
+  const results = outcome.results.map((state) => ({
+    ...state,
+    name: toJson(state.name),
+    changes: toJson(state.changes),
+  }));
   return { ...outcome, results };
 }

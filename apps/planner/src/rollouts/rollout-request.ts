@@ -4,7 +4,8 @@ import { durationSchema } from '../http/validation.js';
 
 function amountSchema(least: number) {
   const message = `must be a whole number from ${least}, or a share such as 10% (${least > 0 ? 'above 0%, ' : ''}up to 100%)`;
-  const isShare = (text: string) => /^\d+(\.\d+)?%$/.test(text) && parseFloat(text) <= 100 && (least === 0 || parseFloat(text) > 0);
+  const isShare = (text: string) =>
+    /^\d+(\.\d+)?%$/.test(text) && parseFloat(text) <= 100 && (least === 0 || parseFloat(text) > 0);
   const isCount = (text: string) => /^\d{1,9}$/.test(text) && Number(text) >= least;
   return z
     .union([z.number(), z.string().max(20)], message)
@@ -25,7 +26,10 @@ const argument = z.custom<z.core.util.JSONType>((value) => value !== undefined);
 export const rolloutFields = {
   target: z.union([z.string().min(1), z.array(z.string().min(1)).min(1)], 'must be text, or a list of host IDs'),
   targetType: z.enum(TARGET_TYPES).optional().describe('By default `glob`, or `list` for a list'),
-  function: z.string().regex(/^\w{1,64}\.\w{1,64}$/, 'must be a function such as state.apply').default('state.apply'),
+  function: z
+    .string()
+    .regex(/^\w{1,64}\.\w{1,64}$/, 'must be a function such as state.apply')
+    .default('state.apply'),
   args: z.array(argument).optional().describe("Text is read as on Salt's command line, so `test=True` works here"),
   kwargs: z.record(z.string(), argument).optional().describe('Keyword arguments, taken as they are'),
   test: z.boolean().optional().describe('A dry run: the same as the argument `test=True`'),

@@ -28,16 +28,24 @@ const listQuery = pageQuerySchema.extend({
 });
 const hostsQuery = pageQuerySchema.extend({ status: z.enum([...HOST_STAGES, ...HOST_ENDINGS]).optional() });
 const reportQuery = z.strictObject({ format: z.enum(['json', 'wire']).default('json') });
-const approveBody = z.strictObject({ wave: z.int().optional().describe('Refuse unless this is the wave that has just ended') }).default({});
-const retryBody = z.strictObject({ remaining: z.boolean().optional().describe('Also run the hosts that were skipped or cancelled') }).default({});
+const approveBody = z
+  .strictObject({ wave: z.int().optional().describe('Refuse unless this is the wave that has just ended') })
+  .default({});
+const retryBody = z
+  .strictObject({ remaining: z.boolean().optional().describe('Also run the hosts that were skipped or cancelled') })
+  .default({});
 
 const Id = () => Param('id', valid(z.string().regex(/^\d{20}$/, "A rollout's ID is 20 digits")));
-const idempotencyKey = valid(z.string().min(1, 'Idempotency-Key is empty').max(255, 'Idempotency-Key is too long').optional());
+const idempotencyKey = valid(
+  z.string().min(1, 'Idempotency-Key is empty').max(255, 'Idempotency-Key is too long').optional(),
+);
 
 const STARTS = {
   returns: rolloutViewSchema,
   status: 201,
-  headers: { 'Idempotency-Key': 'Repeating a request with the same key starts nothing, and answers 200 with the first rollout' },
+  headers: {
+    'Idempotency-Key': 'Repeating a request with the same key starts nothing, and answers 200 with the first rollout',
+  },
 };
 
 export function answerLaunch(reply: FastifyReply, { head, repeated }: Launched): RolloutView {
@@ -100,7 +108,12 @@ export class RolloutsController {
     returns: rolloutUpdateSchema,
     mediaType: 'text/event-stream',
   })
-  async events(@Id() id: string, @Headers('last-event-id') last: string | undefined, @Caller() caller: Principal, @Res() reply: FastifyReply) {
+  async events(
+    @Id() id: string,
+    @Headers('last-event-id') last: string | undefined,
+    @Caller() caller: Principal,
+    @Res() reply: FastifyReply,
+  ) {
     await this.history.find(id, caller);
     await this.updates.serve(id, /^\d{1,15}$/.test(last ?? '') ? Number(last) : 0, reply.hijack().raw);
   }
@@ -122,19 +135,30 @@ export class RolloutsController {
   @Post(':id/approve')
   @HttpCode(200)
   @Access('run', { summary: 'Let the next wave start', body: approveBody, returns: rolloutViewSchema })
-  approve(@Id() id: string, @Body(valid(approveBody)) { wave }: z.infer<typeof approveBody>, @Caller() caller: Principal) {
+  approve(
+    @Id() id: string,
+    @Body(valid(approveBody)) { wave }: z.infer<typeof approveBody>,
+    @Caller() caller: Principal,
+  ) {
     return this.commands.command('approve', id, caller, wave);
   }
 
   @Post(':id/cancel')
   @HttpCode(200)
-  @Access('run', { summary: 'Start no further host, and end the commands that are running', returns: rolloutViewSchema })
+  @Access('run', {
+    summary: 'Start no further host, and end the commands that are running',
+    returns: rolloutViewSchema,
+  })
   cancel(@Id() id: string, @Caller() caller: Principal) {
     return this.commands.command('cancel', id, caller);
   }
 
   @Post(':id/retry')
-  @Access('run', { summary: 'Start a rollout of the same snapshot on the hosts that failed', body: retryBody, ...STARTS })
+  @Access('run', {
+    summary: 'Start a rollout of the same snapshot on the hosts that failed',
+    body: retryBody,
+    ...STARTS,
+  })
   async retry(
     @Id() id: string,
     @Body(valid(retryBody)) { remaining = false }: z.infer<typeof retryBody>,

@@ -29,7 +29,11 @@ export class UpdateStream {
     const closed = new AbortController();
     const stopListening = this.stores.changes.listen(id, bell.ring);
     response.on('close', () => closed.abort());
-    response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' });
+    response.writeHead(200, {
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-store',
+      'x-accel-buffering': 'no',
+    });
     response.write('retry: 500\n\n');
     try {
       for await (const message of this.messages(id, after, bell)) {

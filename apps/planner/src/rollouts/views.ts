@@ -6,7 +6,18 @@ export function viewOf(head: RolloutHead): RolloutView {
   const { pausedBy, cancelledBy } = head.controls;
   const hosts = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const tree = { snapshot: trees.states, commit: trees.commit };
-  return { ...rollout, status: statusOf(head), ...tree, hosts, counts, wave, waveSizes, pausedBy, cancelledBy, finishedAt };
+  return {
+    ...rollout,
+    status: statusOf(head),
+    ...tree,
+    hosts,
+    counts,
+    wave,
+    waveSizes,
+    pausedBy,
+    cancelledBy,
+    finishedAt,
+  };
 }
 
 export function runViewOf({ planMark, ...run }: HostRun): HostRunView {

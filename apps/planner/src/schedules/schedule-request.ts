@@ -15,7 +15,11 @@ function isTimeZone(timeZone: string): boolean {
 const fields = z.strictObject({
   ...rolloutFields,
   cron: z.string().max(200).optional().describe('Five fields, or six with seconds first'),
-  timezone: z.string().refine(isTimeZone, 'must be a time zone such as Europe/Paris').optional().describe('For `cron`. UTC by default.'),
+  timezone: z
+    .string()
+    .refine(isTimeZone, 'must be a time zone such as Europe/Paris')
+    .optional()
+    .describe('For `cron`. UTC by default.'),
   every: durationSchema.refine((seconds) => seconds >= 1, 'must be at least a second').optional(),
 });
 

@@ -70,7 +70,9 @@ export class ScheduleService {
   private async changeable(name: string): Promise<StoredSchedule | undefined> {
     const schedule = await this.stores.schedules.find(name);
     if (schedule?.source !== 'configuration') return schedule;
-    throw new ConflictException(`The schedule '${name}' is declared in the master file. Change it there, and restart the planner.`);
+    throw new ConflictException(
+      `The schedule '${name}' is declared in the master file. Change it there, and restart the planner.`,
+    );
   }
 
   private async drop(name: string): Promise<void> {
@@ -79,6 +81,10 @@ export class ScheduleService {
   }
 }
 
-function timingOf({ cron, timezone = 'UTC', every }: ScheduleRequest): Pick<StoredSchedule, 'cron' | 'timezone' | 'everySeconds'> {
+function timingOf({
+  cron,
+  timezone = 'UTC',
+  every,
+}: ScheduleRequest): Pick<StoredSchedule, 'cron' | 'timezone' | 'everySeconds'> {
   return cron === undefined ? { everySeconds: every } : { cron: cron.trim(), timezone };
 }

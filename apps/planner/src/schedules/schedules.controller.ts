@@ -24,7 +24,10 @@ export class SchedulesController {
 
   @Post()
   @Access('admin', { summary: 'Create a schedule', body: newScheduleSchema, returns: scheduleViewSchema, status: 201 })
-  create(@Body(valid(newScheduleSchema)) { name, ...request }: z.infer<typeof newScheduleSchema>, @Caller() caller: Principal) {
+  create(
+    @Body(valid(newScheduleSchema)) { name, ...request }: z.infer<typeof newScheduleSchema>,
+    @Caller() caller: Principal,
+  ) {
     return this.schedules.save(name, request, caller, false);
   }
 
@@ -35,8 +38,16 @@ export class SchedulesController {
   }
 
   @Put(':name')
-  @Access('admin', { summary: 'Create or replace a schedule', body: scheduleRequestSchema, returns: scheduleViewSchema })
-  replace(@Name() name: string, @Body(valid(scheduleRequestSchema)) request: ScheduleRequest, @Caller() caller: Principal) {
+  @Access('admin', {
+    summary: 'Create or replace a schedule',
+    body: scheduleRequestSchema,
+    returns: scheduleViewSchema,
+  })
+  replace(
+    @Name() name: string,
+    @Body(valid(scheduleRequestSchema)) request: ScheduleRequest,
+    @Caller() caller: Principal,
+  ) {
     return this.schedules.save(name, request, caller, true);
   }
 

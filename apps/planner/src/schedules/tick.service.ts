@@ -30,13 +30,18 @@ export class TickService {
     try {
       const { head } = await this.launcher.launch(
         { call, function: schedule.function, sls, test, target, strategy },
-        { trigger: 'schedule', by: { name }, idempotency: { key, seconds: TICK_REMEMBERED_SECONDS }, busy: await this.stillInEarlierTicks(name) },
+        {
+          trigger: 'schedule',
+          by: { name },
+          idempotency: { key, seconds: TICK_REMEMBERED_SECONDS },
+          busy: await this.stillInEarlierTicks(name),
+        },
       );
       await schedules.saveTick(name, { at, rollout: head.rollout.id });
     } catch (error) {
       const reason = reasonOf(error);
       this.log.warn({ schedule: name, ...(reason ? { reason } : faultOf(error)) }, 'A tick started nothing');
-      await schedules.saveTick(name, { at, error: reason ?? "The planner failed. Its log has the place." });
+      await schedules.saveTick(name, { at, error: reason ?? 'The planner failed. Its log has the place.' });
     }
   }
 
@@ -46,7 +51,8 @@ export class TickService {
     const hosts = new Set<string>();
     for (const { rollout } of await rollouts.heads(await rollouts.activeIds())) {
       if (rollout.trigger !== 'schedule' || rollout.startedBy !== name) continue;
-      for (const { host, status } of (await rollouts.hosts(rollout.id)).values()) if (!hasEnded(status)) hosts.add(host);
+      for (const { host, status } of (await rollouts.hosts(rollout.id)).values())
+        if (!hasEnded(status)) hosts.add(host);
     }
     return hosts;
   }
@@ -54,5 +60,7 @@ export class TickService {
 
 function reasonOf(error: unknown): string | undefined {
   if (error instanceof ProblemError) return formatProblems(error.problems.map(withoutSecrets));
-  return error instanceof HttpException || error instanceof HostError || error instanceof ArgumentError ? error.message : undefined;
+  return error instanceof HttpException || error instanceof HostError || error instanceof ArgumentError
+    ? error.message
+    : undefined;
 }

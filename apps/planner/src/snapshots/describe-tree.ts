@@ -23,7 +23,9 @@ function environmentsOnDisk(roots: Roots): string[] {
     const [, parent, before = '', after = ''] = /^(.*?)([^/]*)__env__([^/]*)/.exec(root) ?? [];
     if (parent === undefined || !fs.existsSync(parent)) return [];
     const names = fs.readdirSync(parent).filter((name) => name.startsWith(before) && name.endsWith(after));
-    return names.map((name) => name.slice(before.length, name.length - after.length)).filter((name) => !name.startsWith('.'));
+    return names
+      .map((name) => name.slice(before.length, name.length - after.length))
+      .filter((name) => !name.startsWith('.'));
   });
 }
 

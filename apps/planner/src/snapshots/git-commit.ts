@@ -27,7 +27,10 @@ export function gitCommitOf(folder: string): string | undefined {
   const head = readIfThere(git, 'HEAD') ?? '';
   const ref = /^ref: (.+)/.exec(head)?.[1];
   const common = path.resolve(git, readIfThere(git, 'commondir') ?? '.');
-  const packed = () => readIfThere(common, 'packed-refs')?.split('\n').find((line) => line.endsWith(` ${ref}`));
+  const packed = () =>
+    readIfThere(common, 'packed-refs')
+      ?.split('\n')
+      .find((line) => line.endsWith(` ${ref}`));
   const named = ref === undefined ? head : (readIfThere(common, ref) ?? packed());
   return /^[0-9a-f]{40,64}/.exec(named ?? '')?.[0];
 }

@@ -65,7 +65,8 @@ export class SnapshotFolder {
     sweepShelf('pillars', new Set(used.map(({ pillars }) => pillars)));
     const files = new Set<string>();
     for (const name of sweepShelf('states', new Set(used.map(({ states }) => states)))) {
-      for (const environment of this.manifest(name).environments) environment.files.forEach(({ sha256 }) => files.add(sha256));
+      for (const environment of this.manifest(name).environments)
+        environment.files.forEach(({ sha256 }) => files.add(sha256));
     }
     sweepShelf('files', files);
   }

@@ -45,7 +45,10 @@ export class StateSnapshots {
 
   open(name: string): FileServer {
     const localPath = ({ sha256 }: StoredContent) => this.folder.pathOf('files', sha256);
-    return new SnapshotTree(this.folder.manifest(name), { localPath, read: (file) => fs.readFileSync(localPath(file)) });
+    return new SnapshotTree(this.folder.manifest(name), {
+      localPath,
+      read: (file) => fs.readFileSync(localPath(file)),
+    });
   }
 
   private async store(file: string, seen: Map<string, StoredContent>): Promise<StoredContent> {

@@ -49,7 +49,10 @@ export class UpkeepService {
   private repeat(chore: string, periodMs: number, work: () => Promise<void>, waitMs = periodMs): void {
     if (this.stopped) return;
     const report = (error: unknown) => this.stopped || this.log.error(faultOf(error), `Cannot ${chore}`);
-    const run = () => void work().catch(report).finally(() => this.repeat(chore, periodMs, work));
+    const run = () =>
+      void work()
+        .catch(report)
+        .finally(() => this.repeat(chore, periodMs, work));
     this.timers.set(chore, setTimeout(run, waitMs));
   }
 }

@@ -9,7 +9,8 @@ import { PlannerSettings } from '../settings.js';
 const ANSWER_WITHIN_MS = 10_000;
 
 /** As GitHub signs its deliveries, so that a receiver can use the same code for both. */
-export const signatureOf = (secret: string, body: Uint8Array | string) => `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
+export const signatureOf = (secret: string, body: Uint8Array | string) =>
+  `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
 
 /** Tells the receivers under `notify` that a rollout has ended. */
 @Injectable()
@@ -29,21 +30,31 @@ export class NoticeService {
     const ending = head?.progress.ending;
     if (!head || !ending) return;
     const runs = [...(await this.stores.rollouts.hosts(id)).values()];
-    const unsuccessful = runs.filter(({ status }) => status !== 'succeeded').map(({ host, status }) => ({ host, status }));
+    const unsuccessful = runs
+      .filter(({ status }) => status !== 'succeeded')
+      .map(({ host, status }) => ({ host, status }));
     const body = JSON.stringify({ event: 'rollout.finished', rollout: viewOf(head), unsuccessful });
     for (const [receiver, { value }] of this.settings.receivers) {
-      if (value.endings?.includes(ending) ?? true) await this.stores.outbox.post({ id: `${id}-${receiver}`, receiver, body });
+      if (value.endings?.includes(ending) ?? true)
+        await this.stores.outbox.post({ id: `${id}-${receiver}`, receiver, body });
     }
   }
 
   private async deliver({ id, receiver, body }: Notice): Promise<void> {
     const { url, secret } = this.settings.receivers.get(receiver)?.value ?? {};
-    if (url === undefined) return this.log.warn({ receiver, delivery: id }, 'Dropped a notice for a receiver that is gone');
+    if (url === undefined)
+      return this.log.warn({ receiver, delivery: id }, 'Dropped a notice for a receiver that is gone');
     const signature = secret === undefined ? undefined : { 'x-saltern-signature-256': signatureOf(secret, body) };
     const headers = { 'content-type': 'application/json', 'x-saltern-delivery': id, ...signature };
     let failure: string | undefined;
     try {
-      const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal: AbortSignal.timeout(ANSWER_WITHIN_MS) });
+      const response = await fetch(url, {
+        method: 'POST',
+        headers,
+        body,
+        redirect: 'manual',
+        signal: AbortSignal.timeout(ANSWER_WITHIN_MS),
+      });
       await response.body?.cancel();
       failure = response.ok ? undefined : `status ${response.status}`;
     } catch (error) {

@@ -5,7 +5,12 @@ import { checkDependencies, rolloutFields } from '../rollouts/rollout-request.js
 const secret = z.string('must be text: put it in quotes').min(1);
 
 export const webhookSchema = z
-  .strictObject({ ...rolloutFields, githubSecret: secret.optional(), gitlabToken: secret.optional(), branch: z.string().optional() })
+  .strictObject({
+    ...rolloutFields,
+    githubSecret: secret.optional(),
+    gitlabToken: secret.optional(),
+    branch: z.string().optional(),
+  })
   .superRefine(checkDependencies)
   .refine(({ githubSecret, gitlabToken }) => githubSecret ?? gitlabToken, 'needs github_secret or gitlab_token');
 

@@ -20,7 +20,8 @@ export interface Delivery {
 const pushSchema = z.object({ ref: z.string().optional(), after: z.string().optional(), zen: z.string().optional() });
 
 const digest = (text: string) => createHash('sha256').update(text).digest();
-const isSame = (given: string | undefined, wanted: string) => given !== undefined && timingSafeEqual(digest(given), digest(wanted));
+const isSame = (given: string | undefined, wanted: string) =>
+  given !== undefined && timingSafeEqual(digest(given), digest(wanted));
 
 /** Starts the rollouts that the configuration names under `webhooks`. Nothing in a payload reaches the rollout. */
 @Injectable()
@@ -37,7 +38,8 @@ export class WebhookService {
 
   /** Finds a mistake in a webhook when the planner starts, rather than at the first push. */
   async check(): Promise<void> {
-    for (const [name, definition] of this.settings.webhooks) await this.launcher.orderDeclared(`webhooks.${name}`, definition);
+    for (const [name, definition] of this.settings.webhooks)
+      await this.launcher.orderDeclared(`webhooks.${name}`, definition);
   }
 
   async receive(name: string, delivery: Delivery): Promise<Launched | { ignored: string }> {
@@ -62,7 +64,8 @@ export class WebhookService {
 /** GitHub signs only the body, so a replay could come under any delivery ID. The signature is therefore its key. */
 function senderOf({ githubSecret, gitlabToken }: Webhook, delivery: Delivery): { deliveryKey?: string } | undefined {
   const signature = delivery.header('x-hub-signature-256');
-  if (githubSecret !== undefined && isSame(signature, signatureOf(githubSecret, delivery.raw))) return { deliveryKey: signature };
+  if (githubSecret !== undefined && isSame(signature, signatureOf(githubSecret, delivery.raw)))
+    return { deliveryKey: signature };
   if (gitlabToken === undefined || !isSame(delivery.header('x-gitlab-token'), gitlabToken)) return undefined;
   return { deliveryKey: delivery.header('idempotency-key') ?? delivery.header('x-gitlab-event-uuid') };
 }

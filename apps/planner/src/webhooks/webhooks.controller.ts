@@ -11,12 +11,17 @@ export class WebhooksController {
 
   @Post(':name')
   @Access('open', {
-    summary: 'Start the rollout that the configuration gives this name. A delivery that starts nothing is answered with 200.',
+    summary:
+      'Start the rollout that the configuration gives this name. A delivery that starts nothing is answered with 200.',
     headers: { 'X-Hub-Signature-256': "GitHub's signature of the body", 'X-Gitlab-Token': "GitLab's secret token" },
     returns: rolloutViewSchema,
     status: 201,
   })
-  async receive(@Param('name') name: string, @Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply) {
+  async receive(
+    @Param('name') name: string,
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ) {
     const result = await this.webhooks.receive(name, {
       address: request.ip,
       raw: request.rawBody ?? new Uint8Array(),

@@ -65,9 +65,9 @@ export const rolloutUpdateSchema = z.object({ rollout: rolloutViewSchema, hosts:
 export const hostViewSchema = z.object({
   id: z.string(),
   online: z.boolean(),
-  busy: z.boolean().describe("It has a run, started or queued"),
+  busy: z.boolean().describe('It has a run, started or queued'),
   lastSeenAt: time.optional(),
-  trouble: z.string().optional().describe("Why what it reports cannot be used"),
+  trouble: z.string().optional().describe('Why what it reports cannot be used'),
   lastRun: z.object({ rollout: z.string(), at: time, failing: z.boolean(), drifted: z.boolean() }).optional(),
 });
 

@@ -28,7 +28,6 @@ export interface NewRollout {
   readonly idempotency?: { readonly key: string; readonly requestMark: string; readonly seconds: number };
 }
 
-
 export function hostWrites(id: string, run: HostRun, revision: number): Write[] {
   const keys = rolloutKeys(id);
   return [

@@ -82,7 +82,12 @@ export class ApiClient {
   private async open(method: string, path: string, { body, headers }: Request, timeout: number) {
     const { request } = await (this.url.startsWith('https:') ? import('node:https') : import('node:http'));
     const json = body === undefined ? {} : { 'content-type': 'application/json' };
-    const options = { method, timeout, ca: this.ca, headers: { authorization: `Bearer ${this.token}`, ...json, ...headers } };
+    const options = {
+      method,
+      timeout,
+      ca: this.ca,
+      headers: { authorization: `Bearer ${this.token}`, ...json, ...headers },
+    };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const sent = request(this.url + path, options, resolve).on('error', reject);
       sent.on('timeout', () => sent.destroy(new Error('it stopped answering'))).end(JSON.stringify(body));
@@ -121,12 +126,14 @@ function findToken(config: Config, { tokenFile, url }: ApiOptions): string {
   const given = tokenFile === undefined ? process.env.SALTERN_TOKEN : readText(config, tokenFile, 'a token');
   if (given) return given.trim();
   const advice = 'Set SALTERN_TOKEN or pass --token-file.';
-  if (url ?? process.env.SALTERN_URL) throw new HostError(`A planner that is named by its URL needs a token. ${advice}`);
+  if (url ?? process.env.SALTERN_URL)
+    throw new HostError(`A planner that is named by its URL needs a token. ${advice}`);
   const file = adminTokenFile(config);
   try {
     return fs.readFileSync(file, 'utf8').trim();
   } catch (error) {
-    const cause = systemCodeOf(error) === 'ENOENT' ? 'The planner writes it when it first starts' : 'You may not read it';
+    const cause =
+      systemCodeOf(error) === 'ENOENT' ? 'The planner writes it when it first starts' : 'You may not read it';
     throw new HostError(`No API token: tried ${file}. ${cause}. ${advice}`);
   }
 }

@@ -54,7 +54,8 @@ export class Follower {
   private async untilEnd(id: string, progress: Progress): Promise<RolloutView | undefined> {
     const seen = new Set<string>();
     let latest: RolloutView | undefined;
-    const onOutage = () => progress.say(`Lost the planner, and trying again. Rollout ${id} does not depend on this terminal.`);
+    const onOutage = () =>
+      progress.say(`Lost the planner, and trying again. Rollout ${id} does not depend on this terminal.`);
     for await (const { rollout, hosts } of updatesOf(this.client, id, onOutage)) {
       const ended = hosts.filter(({ host, status }) => isEnding(status) && !seen.has(host));
       ended.sort((a, b) => (a.host < b.host ? -1 : 1));
@@ -82,7 +83,13 @@ export class Follower {
   }
 
   private conclude(rollout: RolloutView, progress: Progress): void {
-    if (this.held.length > 0) this.write(formatReturns(this.held.sort(([a], [b]) => (a < b ? -1 : 1)), this.style));
+    if (this.held.length > 0)
+      this.write(
+        formatReturns(
+          this.held.sort(([a], [b]) => (a < b ? -1 : 1)),
+          this.style,
+        ),
+      );
     for (const group of this.invalid.format()) this.write(`${printable(group)}\n`);
     const succeeded = rollout.counts.succeeded === rollout.hosts;
     const details = this.summary.details();

@@ -51,7 +51,11 @@ export async function fetchResult(client: ApiClient, id: string, host: string): 
 }
 
 /** In the order given, a few at a time. */
-export async function* fetchResults(client: ApiClient, id: string, runs: readonly HostRunView[]): AsyncGenerator<HostResult> {
+export async function* fetchResults(
+  client: ApiClient,
+  id: string,
+  runs: readonly HostRunView[],
+): AsyncGenerator<HostResult> {
   for (let at = 0; at < runs.length; at += REQUESTS_AT_ONCE) {
     yield* await Promise.all(runs.slice(at, at + REQUESTS_AT_ONCE).map(({ host }) => fetchResult(client, id, host)));
   }

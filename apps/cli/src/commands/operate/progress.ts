@@ -32,7 +32,10 @@ export class Progress {
   show(rollout: RolloutView, changed: readonly HostRunView[]): void {
     for (const run of changed) this.runs.set(run.host, run);
     const having = (status: HostRunView['status']) => [...this.runs.values()].filter((run) => run.status === status);
-    const wait = waitOf(rollout, having('waiting').map(({ host }) => host));
+    const wait = waitOf(
+      rollout,
+      having('waiting').map(({ host }) => host),
+    );
     if (this.live) this.live(this.picture(rollout, having('running'), wait));
     else if (wait !== undefined && wait !== this.lastWait) this.say(wait);
     this.lastWait = wait;
@@ -54,6 +57,8 @@ export class Progress {
     const hosts = running.slice(0, RUNNING_SHOWN).map(({ host, step, done = 0, planned }) => {
       return `  ${host}  ${step === 'health' ? 'health check' : planned ? `${done} of ${planned} states` : 'running'}`;
     });
-    return [`Rollout ${id}: ${status}${waves} (${formatCounts(rollout)})`, ...hosts, ...(wait ? [wait] : [])].map(printableLine).join('\n');
+    return [`Rollout ${id}: ${status}${waves} (${formatCounts(rollout)})`, ...hosts, ...(wait ? [wait] : [])]
+      .map(printableLine)
+      .join('\n');
   }
 }

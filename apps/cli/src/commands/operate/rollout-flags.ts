@@ -40,7 +40,12 @@ export function withRolloutFlags(command: Command): Command {
 }
 
 /** The body of a request for a rollout. */
-export function rolloutRequest(target: string, fun: string, args: readonly string[], options: object): Record<string, unknown> {
+export function rolloutRequest(
+  target: string,
+  fun: string,
+  args: readonly string[],
+  options: object,
+): Record<string, unknown> {
   const given = new Map(Object.entries(options) as [string, unknown][]);
   const targetType = TARGET_FLAGS.find(([flags]) => given.has(keyOf(flags)))?.[1];
   const strategy = STRATEGY_FLAGS.map(([flags]) => [keyOf(flags), given.get(keyOf(flags))] as const);

@@ -15,7 +15,9 @@ export function describeCall(call: Pick<RolloutView, 'function' | 'sls' | 'test'
 
 export function describeTarget({ expression, type }: Target): string {
   const text = String(expression);
-  return (text.length > LONGEST_TARGET ? `${text.slice(0, LONGEST_TARGET)}…` : text) + (type === 'glob' ? '' : ` (${type})`);
+  return (
+    (text.length > LONGEST_TARGET ? `${text.slice(0, LONGEST_TARGET)}…` : text) + (type === 'glob' ? '' : ` (${type})`)
+  );
 }
 
 export function describeStarter({ startedBy, trigger }: RolloutView): string {

@@ -86,7 +86,9 @@ export function registerRollout(program: Command): void {
   addOutputFlags(withApiOptions(about('show', "show a rollout's hosts and failures, or one host's return", 'web1')))
     .argument('[host]', 'the host whose return to print')
     .action(show);
-  withFollowFlags(withApiOptions(about('watch', 'follow a rollout to its end, as run does', '--out json --static'))).action(watch);
+  withFollowFlags(
+    withApiOptions(about('watch', 'follow a rollout to its end, as run does', '--out json --static')),
+  ).action(watch);
   for (const [name, description] of Object.entries(CONTROLS)) {
     withApiOptions(about(name, description)).action(async (id: string, flags: ApiOptions) => {
       const { status } = await ApiClient.open(flags).send<RolloutView>('POST', `/v1/rollouts/${id}/${name}`);
@@ -95,5 +97,7 @@ export function registerRollout(program: Command): void {
   }
   withStartFlags(about('retry', 'run the same call and snapshot again on the hosts that failed or were offline'))
     .option('--remaining', 'also run the hosts that were skipped or cancelled')
-    .action((id: string, flags: StartFlags & { remaining?: boolean }) => startRollout(`/v1/rollouts/${id}/retry`, { remaining: flags.remaining }, flags));
+    .action((id: string, flags: StartFlags & { remaining?: boolean }) =>
+      startRollout(`/v1/rollouts/${id}/retry`, { remaining: flags.remaining }, flags),
+    );
 }

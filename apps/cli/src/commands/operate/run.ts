@@ -25,7 +25,8 @@ export function withStartFlags(command: Command): Command {
 export async function startRollout(path: string, body: unknown, flags: StartFlags): Promise<void> {
   const client = ApiClient.open(flags);
   const follower = new Follower(client, flags);
-  const headers = flags.idempotencyKey === undefined ? undefined : { 'idempotency-key': encodeURI(flags.idempotencyKey) };
+  const headers =
+    flags.idempotencyKey === undefined ? undefined : { 'idempotency-key': encodeURI(flags.idempotencyKey) };
   let rollout: RolloutView;
   try {
     rollout = await client.send<RolloutView>('POST', path, { body, headers });
@@ -43,11 +44,11 @@ export function registerRun(program: Command): void {
   const command = program
     .command('run')
     .description('run states or a function on the hosts that a target selects, as salt does')
-    .argument('<target>', "a glob of host IDs, unless a flag says otherwise")
+    .argument('<target>', 'a glob of host IDs, unless a flag says otherwise')
     .argument('<function>', 'such as state.apply, test.ping or cmd.run')
     .argument('[arguments...]', 'values and KEY=VALUE pairs, read as YAML');
   withStartFlags(withRolloutFlags(command))
-    .option('-t, --timeout <seconds>', "for scripts written for salt; a host that is online is waited for in any case")
+    .option('-t, --timeout <seconds>', 'for scripts written for salt; a host that is online is waited for in any case')
     .addHelpText(
       'after',
       examples(

@@ -4,7 +4,15 @@ import { withApiOptions, type ApiOptions } from './api-options.js';
 import { ApiClient } from './client.js';
 import { rolloutRequest, withRolloutFlags } from './rollout-flags.js';
 import { describeCall, describeStrategy, describeTarget, printFields } from './rollout-show.js';
-import { examples, formatSeconds, formatTime, printJson, printListing, withListingFlags, type ListingFlags } from './table.js';
+import {
+  examples,
+  formatSeconds,
+  formatTime,
+  printJson,
+  printListing,
+  withListingFlags,
+  type ListingFlags,
+} from './table.js';
 
 interface AddFlags extends ApiOptions {
   readonly cron?: string;
@@ -73,15 +81,24 @@ export function registerSchedule(program: Command): void {
     .description('run states or functions at set times')
     .addHelpText('after', examples(...adding, 'saltern rollout list --schedule drift'));
   const command = (signature: string, description: string, ...lines: string[]) =>
-    withApiOptions(schedule.command(signature).description(description).addHelpText('after', examples(...lines)));
+    withApiOptions(
+      schedule
+        .command(signature)
+        .description(description)
+        .addHelpText('after', examples(...lines)),
+    );
 
-  withRolloutFlags(command('add <name> <target> <function> [arguments...]', 'add a schedule', ...adding).alias('create'))
+  withRolloutFlags(
+    command('add <name> <target> <function> [arguments...]', 'add a schedule', ...adding).alias('create'),
+  )
     .option('--cron <pattern>', 'when to run: five fields, or six with seconds first')
     .option('--timezone <zone>', 'the time zone of --cron (default: UTC)')
     .option('--every <duration>', 'run at this interval, such as 30m')
     .option('--replace', 'replace the schedule if there is one with this name')
     .action(add);
   withListingFlags(command('list', 'list the schedules', 'saltern schedule list')).action(list);
-  withListingFlags(command('show <name>', 'show a schedule and its last tick', 'saltern schedule show drift')).action(show);
+  withListingFlags(command('show <name>', 'show a schedule and its last tick', 'saltern schedule show drift')).action(
+    show,
+  );
   command('delete <name>', 'delete a schedule', 'saltern schedule delete drift').alias('remove').action(remove);
 }

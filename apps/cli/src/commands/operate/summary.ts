@@ -14,7 +14,9 @@ export function nameHosts(hosts: readonly string[], most = HOSTS_NAMED): string 
 }
 
 export function formatCounts({ counts }: RolloutView): string {
-  return Object.entries(counts).map(([status, count]) => `${count} ${status}`).join(', ');
+  return Object.entries(counts)
+    .map(([status, count]) => `${count} ${status}`)
+    .join(', ');
 }
 
 const shortened = (text: string) => (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text);
@@ -69,7 +71,10 @@ export class Summary {
     if (status === 'succeeded' || shown) return;
     const found = [...failuresIn(outcome), ...failuresIn(health).map((text) => `Health check: ${text}`)];
     if (found.length > 0) this.failures.add(host, found);
-    else (status === 'skipped' ? this.failures : this.absences).add(host, [outcome ? `Its status is ${status}. ${run.reason ?? ''}`.trim() : explainStatus(run)]);
+    else
+      (status === 'skipped' ? this.failures : this.absences).add(host, [
+        outcome ? `Its status is ${status}. ${run.reason ?? ''}`.trim() : explainStatus(run),
+      ]);
   }
 
   /** Offline hosts are all named, however many there are. */

@@ -16,7 +16,12 @@ export function printTable(rows: readonly (readonly Cell[])[]): void {
   const texts = rows.map((row) => row.map((cell) => printableLine(String(cell ?? '-'))));
   const widths: number[] = [];
   for (const row of texts) row.forEach((text, column) => (widths[column] = Math.max(widths[column] ?? 0, text.length)));
-  const lines = texts.map((row) => row.map((text, column) => text.padEnd(widths[column] ?? 0)).join('  ').trimEnd());
+  const lines = texts.map((row) =>
+    row
+      .map((text, column) => text.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
   process.stdout.write(`${lines.join('\n')}\n`);
 }
 
@@ -26,7 +31,12 @@ export function printJson(data: unknown): void {
 }
 
 /** `columns` maps each heading to its cell. `none` is said when there are no items. */
-export function printListing<T>(flags: ListingFlags, items: readonly T[], none: string, columns: Record<string, (item: T) => Cell>): void {
+export function printListing<T>(
+  flags: ListingFlags,
+  items: readonly T[],
+  none: string,
+  columns: Record<string, (item: T) => Cell>,
+): void {
   if (flags.out === 'json') printJson(items);
   else if (items.length === 0) process.stdout.write(`${none}\n`);
   else printTable([Object.keys(columns), ...items.map((item) => Object.values(columns).map((cell) => cell(item)))]);
@@ -42,8 +52,15 @@ export function formatTime(epochMs: number | undefined): string | undefined {
 export function formatSeconds(seconds: number): string {
   if (seconds < 60) return `${Number(seconds.toFixed(1))}s`;
   const whole = Math.round(seconds);
-  const parts = { d: Math.floor(whole / 86_400), h: Math.floor(whole / 3600) % 24, m: Math.floor(whole / 60) % 60, s: whole % 60 };
-  return Object.entries(parts).flatMap(([unit, amount]) => (amount > 0 ? `${amount}${unit}` : [])).join('');
+  const parts = {
+    d: Math.floor(whole / 86_400),
+    h: Math.floor(whole / 3600) % 24,
+    m: Math.floor(whole / 60) % 60,
+    s: whole % 60,
+  };
+  return Object.entries(parts)
+    .flatMap(([unit, amount]) => (amount > 0 ? `${amount}${unit}` : []))
+    .join('');
 }
 
 /** For `addHelpText`. */

@@ -17,7 +17,9 @@ const commaList = (text: string, earlier: string[] = []) => [...earlier, ...text
 
 async function create(name: string, flags: CreateFlags): Promise<void> {
   const { role, expires, targets, functions } = flags;
-  const token = await ApiClient.open(flags).send<NewToken>('POST', '/v1/tokens', { body: { name, role, expiresIn: expires, targets, functions } });
+  const token = await ApiClient.open(flags).send<NewToken>('POST', '/v1/tokens', {
+    body: { name, role, expiresIn: expires, targets, functions },
+  });
   if (flags.out === 'json') return printJson(token);
   process.stdout.write(`${token.secret}\n`);
   const expiry = token.expiresAt === undefined ? 'never expires' : `expires at ${formatTime(token.expiresAt)}`;
@@ -31,7 +33,8 @@ async function list(flags: Flags): Promise<void> {
     TARGETS: ({ targets }) => targets?.join() ?? 'all',
     FUNCTIONS: ({ functions }) => functions?.join() ?? 'all',
     'MADE BY': ({ createdBy }) => createdBy,
-    EXPIRES: ({ expiresAt = Infinity }) => (expiresAt < Date.now() ? 'expired' : expiresAt === Infinity ? 'never' : formatTime(expiresAt)),
+    EXPIRES: ({ expiresAt = Infinity }) =>
+      expiresAt < Date.now() ? 'expired' : expiresAt === Infinity ? 'never' : formatTime(expiresAt),
   });
 }
 
@@ -41,7 +44,9 @@ async function revoke(name: string, flags: Flags): Promise<void> {
 }
 
 async function audit(flags: Flags & { limit: string }): Promise<void> {
-  const { items } = await ApiClient.open(flags).get<Page<AuditEntry>>(`/v1/audit?limit=${encodeURIComponent(flags.limit)}`);
+  const { items } = await ApiClient.open(flags).get<Page<AuditEntry>>(
+    `/v1/audit?limit=${encodeURIComponent(flags.limit)}`,
+  );
   printListing(flags, items, 'The audit log is empty.', {
     TIME: ({ at }) => formatTime(at),
     WHO: ({ actor }) => actor,
@@ -62,7 +67,12 @@ export function registerToken(program: Command): void {
     .description('manage API tokens, and read the audit log')
     .addHelpText('after', examples(...creating, 'saltern token revoke deploy'));
   const command = (signature: string, description: string, ...lines: string[]) =>
-    withApiOptions(token.command(signature).description(description).addHelpText('after', examples(...lines)));
+    withApiOptions(
+      token
+        .command(signature)
+        .description(description)
+        .addHelpText('after', examples(...lines)),
+    );
 
   withListingFlags(command('create <name>', 'create a token, and print its secret', ...creating))
     .requiredOption('--role <role>', 'read, run or admin')

@@ -6,7 +6,8 @@ import { ApiError, UnreachableError, type ApiClient } from './client.js';
 const PATIENCE_MS = 300_000;
 const RETRY_MS = 300;
 
-const isPassing = (error: unknown) => error instanceof UnreachableError || (error instanceof ApiError && [502, 503, 504].includes(error.status));
+const isPassing = (error: unknown) =>
+  error instanceof UnreachableError || (error instanceof ApiError && [502, 503, 504].includes(error.status));
 
 /** For a request that changes nothing: waits out a planner that is restarting. */
 export async function patiently<T>(request: () => Promise<T>, onOutage?: () => void): Promise<T> {
@@ -29,7 +30,8 @@ async function* messagesOf(response: IncomingMessage): AsyncGenerator<Map<string
     for await (const text of response.setEncoding('utf8') as AsyncIterable<string>) {
       const messages = (unread + text).split('\n\n');
       unread = messages.pop() ?? '';
-      for (const message of messages) yield new Map(Array.from(message.matchAll(/^(\w+): ([^\n]*)/gm), ([, name = '', value = '']) => [name, value]));
+      for (const message of messages)
+        yield new Map(Array.from(message.matchAll(/^(\w+): ([^\n]*)/gm), ([, name = '', value = '']) => [name, value]));
     }
   } catch {
     return;
@@ -40,7 +42,10 @@ async function* messagesOf(response: IncomingMessage): AsyncGenerator<Map<string
 export async function* updatesOf(client: ApiClient, id: string, onOutage: () => void): AsyncGenerator<RolloutUpdate> {
   let lastId = '0';
   for (;;) {
-    const response = await patiently(() => client.stream(`/v1/rollouts/${id}/events`, { 'last-event-id': lastId }), onOutage);
+    const response = await patiently(
+      () => client.stream(`/v1/rollouts/${id}/events`, { 'last-event-id': lastId }),
+      onOutage,
+    );
     for await (const message of messagesOf(response)) {
       const data = message.get('data');
       if (data === undefined) continue;
