@@ -9,6 +9,9 @@ function parse(entry: string): { name?: string; target: string; comment: string 
   return { name: name?.trimEnd(), target: target.replace(/\s*\n\s*/g, ' '), comment };
 }
 
+/** Salt leaves one space after the colon of every alias. */
+const tidied = (entry: string) => entry.replace(/^([^\s:#][^:#\n]*:)[ \t]*(?=\S)/, '$1 ');
+
 /** /etc/aliases, or the file that the `aliases.file` setting names. */
 export class AliasesFile {
   readonly path: string;
@@ -40,7 +43,7 @@ export class AliasesFile {
 
   /** Also has the mail server rebuild its index. Returns what went wrong with that, if anything. */
   async save(host: WritableHost): Promise<string | undefined> {
-    await writeFile(host, this.path, this.restore(this.entries.join('')));
+    await writeFile(host, this.path, this.restore(this.entries.map(tidied).join('')));
     const program = which('newaliases');
     if (!program) return undefined;
     const command = { argv: [program], user: ownUser(host) };

@@ -12,6 +12,12 @@ const TOP = '';
 
 const change = (before: Value, after: Value) => toDict({ before, after });
 
+function trimBlankLines(entries: Entry[]): void {
+  const isBlank = (entry?: Entry) => entry !== undefined && entry.key === undefined && entry.text.trim() === '';
+  while (isBlank(entries.at(-1))) entries.pop();
+  while (isBlank(entries[0])) entries.shift();
+}
+
 /**
  * An INI file. Saving it gives Salt's layout: one space on each side of the separator, and one blank line before each
  * section. Unlike Salt, it keeps repeated keys, indented options, and comments that look like options.
@@ -32,11 +38,9 @@ export class IniFile {
     for (const line of plain.split(/\r?\n/)) {
       const heading = /^\s*\[(.+)\]\s*$/.exec(line)?.[1];
       if (heading) entries = this.entriesOf(heading);
-      else if (line.trim() || entries.length > 0) this.read(line, entries);
+      else this.read(line, entries);
     }
-    for (const each of this.sections.values()) {
-      while (each.at(-1)?.text.trim() === '' && each.at(-1)?.key === undefined) each.pop();
-    }
+    for (const each of this.sections.values()) trimBlankLines(each);
   }
 
   sectionNames(): string[] {
@@ -63,12 +67,10 @@ export class IniFile {
   /** Returns the value that it had. */
   removeOption(section: string | undefined, key: string): Value | undefined {
     const value = this.options(section).get(key);
-    const name = section ?? TOP;
-    if (value !== undefined)
-      this.sections.set(
-        name,
-        this.entriesOf(name).filter((entry) => entry.key !== key),
-      );
+    if (value === undefined) return undefined;
+    const kept = this.entriesOf(section ?? TOP).filter((entry) => entry.key !== key);
+    trimBlankLines(kept);
+    this.sections.set(section ?? TOP, kept);
     return value;
   }
 

@@ -31,11 +31,11 @@ export function planLine(path: string, before: string, args: LineArguments): Edi
   const { plain, restore } = plainView(before);
   const editor = new LineEditor(plain, args);
   editor[args.mode]();
-  const text = editor.text();
+  const text = restore(editor.text());
   return {
     path,
-    text: restore(text),
-    diff: diffTexts(plain, text),
+    text,
+    diff: diffTexts(before, text),
     backup: backupOf(path, args.backup ? `.${timestamp()}` : ''),
   };
 }

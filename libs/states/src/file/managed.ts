@@ -87,6 +87,8 @@ function sourceOf(args: ManagedArguments, context: StateContext): Promise<Source
 }
 
 async function payloadOfSource(args: ManagedArguments, context: StateContext, source: Source): Promise<Payload> {
+  // A malformed source_hash fails a dry run too.
+  await source.digest();
   if (!args.template) return sourcePayload(source, args.keep_source);
   const { name, user = args.owner ?? null, group = null, mode } = args;
   const own = toDict({

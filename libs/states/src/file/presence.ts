@@ -49,11 +49,11 @@ export const touch = stateFunction({
   check({ name, atime, mtime, makedirs }) {
     const existed = pathExists(name);
     const changes = existed ? { touched: name } : { new: name };
-    // Salt's dry run does not count setting the times to "now" as a change.
+    // With no times given, Salt's dry run gives True for an existing file, and calls it new.
     const unremarked = existed && atime === undefined && mtime === undefined;
     return pending({
       comment: existed ? `The times of ${name} would be set` : `${name} would be created`,
-      changes: unremarked ? {} : changes,
+      changes: unremarked ? { new: name } : changes,
       predictedResult: unremarked || undefined,
       async apply(host) {
         ensureParent(host, name, makedirs);

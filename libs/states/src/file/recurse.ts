@@ -146,7 +146,7 @@ function itemsOf(listing: TreeListing, root: string, args: RecurseArguments, con
   const holdsFolder = (path: string) => (args.clean ? statPath(path)?.isDirectory() : undefined);
   return [
     ...[...listing.folders]
-      .map((relative) => join(root, relative))
+      .map((relative) => (relative === '/.' ? root + relative : join(root, relative)))
       .sort(compareText)
       .map((path) => ({
         path,

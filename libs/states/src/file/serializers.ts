@@ -4,7 +4,7 @@ import { Dict, dumpJson, str, type Value } from '@saltern/python';
 import { asWritten, dumpYaml, parseJson, parseYaml } from '@saltern/render';
 
 export interface Serializer {
-  /** With its final newline. `unicode` is whether other characters than ASCII are written as they are by default. */
+  /** With its final newline. With `unicode`, YAML does not escape what is outside ASCII. */
   write(data: Value, options: Dict, unicode: boolean): string;
   readonly read?: (file: SourceFile) => Value;
 }
@@ -51,7 +51,7 @@ const yaml: Serializer = {
 };
 
 const json: Serializer = {
-  write(data, options, unicode) {
+  write(data, options) {
     const chosen = readOptions(
       { sort_keys: flag, ensure_ascii: flag, indent: arg.any.optional(''), separators: arg.texts.default([], '') },
       options,
@@ -59,7 +59,7 @@ const json: Serializer = {
     const [item = ',', key = ': '] = chosen.separators;
     const asked = typeof chosen.indent === 'number' || typeof chosen.indent === 'string' ? chosen.indent : undefined;
     const style = { indent: options.has('indent') ? asked : 2, sortKeys: chosen.sort_keys ?? true };
-    return `${dumpJson(data, { ...style, ensureAscii: chosen.ensure_ascii ?? !unicode, separators: [item, key] })}\n`;
+    return `${dumpJson(data, { ...style, ensureAscii: chosen.ensure_ascii ?? false, separators: [item, key] })}\n`;
   },
   read: (file) => parseJson(asWritten(file)),
 };

@@ -68,6 +68,8 @@ export class TreeListing {
       this.files.set(relative, `salt://${prefix}${relative}?saltenv=${env}`);
       this.folders.add(dirname(relative));
     }
+    // Salt then lists the target once more, under this spelling.
+    if (this.args.include_empty && this.isWanted('.')) this.folders.add('/.');
     for (const relative of this.args.include_empty ? below(this.tree.folders(env)) : []) {
       if (!this.claim(relative)) continue;
       this.folders.add(relative);

@@ -97,11 +97,11 @@ export const inspectingFunctions: FunctionSet = {
     },
   }),
   'file.read': hostFunction({
-    summary: 'The content of a file. As text, its line endings become newlines.',
+    summary: 'The content of a file.',
     parameters: { path, binary: arg.flag.default(false, 'Return bytes.') },
     call(args) {
       const bytes = bytesOf({ file: args.path });
-      return args.binary ? new Uint8Array(bytes) : decodeText(bytes).replace(/\r\n?/g, '\n');
+      return args.binary ? new Uint8Array(bytes) : decodeText(bytes);
     },
   }),
   'file.readdir': hostFunction({
