@@ -136,7 +136,7 @@ describe('missing targets', () => {
 describe('the wire form', () => {
   const written: Written[] = [
     ['a', { prereq: ['b'], ratio: 0.5, listen: ['test: ghost'] }, { order: 1.0001, baseOrder: 1 }],
-    ['b', { watch_in: ['file: c'] }, { sls: 'other', includedFrom: ['demo'] }],
+    ['b', { watch_in: ['file: c'] }, { sls: 'other' }],
     ['c', { require: ['sls: other'] }, { module: 'file' }],
   ];
 

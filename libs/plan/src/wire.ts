@@ -14,7 +14,7 @@ type OriginsRow = [id: PlaceRow, fun: PlaceRow, args: [name: number, place: Plac
 type ChunkRow = [
   id: string,
   name: Value,
-  words: [sls: number, env: number, module: number, fun: number, ...includedFrom: number[]],
+  words: [sls: number, env: number, module: number, fun: number],
   orders: [order: number, baseOrder?: number],
   args: Dict,
   requisites: RequisiteRow[],
@@ -36,7 +36,10 @@ function numberIn<K>(table: Map<K, number>, key: K): number {
   return cached(table, key, () => table.size);
 }
 
-/** Spans become places, so the text of the tree stays behind. The same plan always gives the same text. */
+/**
+ * Spans become places, so the text of the tree stays behind, and so does `includedFrom`, which the links have replaced.
+ * The same plan always gives the same text.
+ */
 export function encodePlan(plan: Plan): string {
   const words = new Map<string, number>();
   const groups = new Map<Group, number>();
@@ -68,7 +71,7 @@ function chunkRow(chunk: Chunk, word: (text: string) => number): ChunkRow {
   return [
     chunk.id,
     chunk.name,
-    [word(chunk.sls), word(chunk.env), word(chunk.module), word(chunk.fun), ...chunk.includedFrom.map(word)],
+    [word(chunk.sls), word(chunk.env), word(chunk.module), word(chunk.fun)],
     chunk.baseOrder === undefined ? [chunk.order] : [chunk.order, chunk.baseOrder],
     chunk.args,
     chunk.requisites.map(({ keyword, module, target, origin }) => [
@@ -121,7 +124,7 @@ function planFrom([version, words, chunkRows, groupRows, linkRows, stepRows]: Ro
 }
 
 function chunkFrom(row: ChunkRow, word: (index: number) => string): Chunk {
-  const [id, name, [sls, env, module, fun, ...includedFrom], [order, baseOrder], args, requisites, origins] = row;
+  const [id, name, [sls, env, module, fun], [order, baseOrder], args, requisites, origins] = row;
   const place = (at: PlaceRow): Place => {
     if (!at) throw unreadable('it is damaged');
     return { path: word(at[0]), line: at[1], column: at[2] };
@@ -136,7 +139,7 @@ function chunkFrom(row: ChunkRow, word: (index: number) => string): Chunk {
     order,
     baseOrder,
     args,
-    includedFrom: includedFrom.map(word),
+    includedFrom: [],
     requisites: requisites.map(([keyword, under, target, at]) => ({
       keyword: word(keyword) as RequisiteKeyword,
       module: under === null ? undefined : word(under),

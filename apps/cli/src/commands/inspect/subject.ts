@@ -1,4 +1,6 @@
 import fs from 'node:fs';
+import { join } from 'node:path';
+import type { Role } from '@saltern/config';
 import { errorAt, ProblemError } from '@saltern/diagnostics';
 import type { InspectOptions } from '@saltern/engine';
 import { Dict, type Value } from '@saltern/python';
@@ -37,11 +39,20 @@ export function readMapping(path: string, what: string): Dict {
   throw new ProblemError(errorAt({ file, offset: 0 }, 'not-a-mapping', `This file must be a mapping of ${what}`));
 }
 
+/** A planner's folder has only a `master` file, which then says where the trees are. */
+function roleOf(flags: TreeFlags): Role {
+  return hasSettings(flags, 'master') && !hasSettings(flags, 'minion') ? 'master' : 'minion';
+}
+
+export function hasSettings({ configDir }: TreeFlags, role: Role): boolean {
+  return configDir !== undefined && [role, `${role}.d`].some((name) => fs.existsSync(join(configDir, name)));
+}
+
 /** `names` may be separate words or lists with commas. Without any, the subject is the highstate. */
 export function subjectOf(flags: SubjectFlags, names: readonly string[]): Subject {
   const grains = flags.grains === undefined ? undefined : readMapping(flags.grains, 'grains');
   const id = grains?.get('id');
-  const config = configFromFlags({ ...flags, id: flags.id ?? (typeof id === 'string' ? id : undefined) });
+  const config = configFromFlags({ ...flags, id: flags.id ?? (typeof id === 'string' ? id : undefined) }, roleOf(flags));
   const sls = names.flatMap((name) => name.split(',')).filter(Boolean);
   const { pillar, saltenv, pillarenv } = flags;
   return { config, grains, pillar, saltenv, pillarenv, sls: sls.length > 0 ? sls : undefined };

@@ -1,7 +1,8 @@
 import { hasErrors } from '@saltern/diagnostics';
 import type { Command } from 'commander';
+import { configFromFlags } from '../../../tree-flags.js';
 import { addFormatFlag } from '../format-flag.js';
-import { addSubjectFlags, subjectOf, type SubjectFlags } from '../subject.js';
+import { addSubjectFlags, hasSettings, subjectOf, type SubjectFlags } from '../subject.js';
 import { checkHosts } from './findings.js';
 import { CHECK_FORMATS } from './formats.js';
 import { subjectsFrom } from './inventory.js';
@@ -32,10 +33,19 @@ export function registerCheck(program: Command): void {
     .action(check);
 }
 
+/** On a planner, the accepted keys say which grains are pinned. Elsewhere only the flag can. */
+async function pinnedGrains(flags: CheckFlags): Promise<string[]> {
+  if (flags.pinnedGrains !== undefined) return flags.pinnedGrains.split(',');
+  if (!hasSettings(flags, 'master')) return [];
+  const { grainsPinnedEverywhere } = await import('@saltern/queue');
+  return [...grainsPinnedEverywhere(configFromFlags(flags, 'master').rootDir)];
+}
+
 async function check(names: string[], flags: CheckFlags): Promise<void> {
+  const pinned = await pinnedGrains(flags);
   const subjects =
     flags.inventory === undefined ? [subjectOf(flags, names)] : subjectsFrom(flags.inventory, flags, names);
-  const findings = await checkHosts(subjects, flags.pinnedGrains?.split(',') ?? []);
+  const findings = await checkHosts(subjects, pinned);
   process.stdout.write(`${CHECK_FORMATS[flags.format](findings)}\n`);
   if (flags.strict ? findings.problems.length > 0 : hasErrors(findings.problems)) process.exitCode = 1;
 }

@@ -46,7 +46,7 @@ export async function grainTargetWarnings(pillarMinion: Minion, pinned: readonly
         .filter((grain) => grain !== 'id' && !pinned.includes(grain))
         .map((grain) => {
           const message = `Pillar is targeted by the grain '${grain}', which is not pinned, so any host can claim it`;
-          const hint = `Target by ID, or pin the grain when accepting each key and pass --pinned-grains ${grain}.`;
+          const hint = `Target by ID, or pin it on every host: saltern key pin HOST --grain ${grain}=VALUE`;
           return warningAt(keyOrigin(section, target), 'unpinned-grain', message, { hint });
         });
     }),
