@@ -43,7 +43,8 @@ picky:
       - test: ghost
 `,
   'states/asks.sls': `{% set version = salt['cmd.run']('touch $ROOT/ran') %}\napp-{{ version }}:\n  test.nop\n`,
-  'states/ring.sls': 'a:\n  test.nop:\n    - require: [b]\nb:\n  test.nop:\n    - watch: [a]\nc:\n  test.nop:\n    - require: [a]\n',
+  'states/ring.sls':
+    'a:\n  test.nop:\n    - require: [b]\nb:\n  test.nop:\n    - watch: [a]\nc:\n  test.nop:\n    - require: [a]\n',
   'pillar/top.sls': "base:\n  '*': [common]\n",
   'pillar/common.sls': 'app:\n  port: 80\n',
   'secrets/top.sls': "base:\n  'web* and G@role:db': []\n  'id:web1':\n    - match: grain\n",
@@ -72,14 +73,25 @@ describe('check', () => {
     const location = { artifactLocation: { uri: 'states/db.sls' }, region: { startLine: 4 } };
     expect(exit).toBe(1);
     expect(JSON.parse(stdout).runs[0].results).toMatchObject([
-      { ruleId: 'missing-requisite', level: 'error', locations: [{ physicalLocation: location }], properties: { hosts: ['db1', 'db2'] } },
+      {
+        ruleId: 'missing-requisite',
+        level: 'error',
+        locations: [{ physicalLocation: location }],
+        properties: { hosts: ['db1', 'db2'] },
+      },
     ]);
   });
 
   test('runs no command, says what it could not check, and checks the rest', async () => {
     const alone = await saltern('check', 'asks');
-    expect(alone).toMatchObject({ exit: 0, stdout: expect.stringMatching(/asks.sls:1:\d+: warning: Could not check cmd.run/) });
-    expect(await saltern('check', 'asks,ring')).toMatchObject({ exit: 1, stdout: expect.stringContaining('in a cycle') });
+    expect(alone).toMatchObject({
+      exit: 0,
+      stdout: expect.stringMatching(/asks.sls:1:\d+: warning: Could not check cmd.run/),
+    });
+    expect(await saltern('check', 'asks,ring')).toMatchObject({
+      exit: 1,
+      stdout: expect.stringContaining('in a cycle'),
+    });
     expect(fs.existsSync(`${tree.root}/ran`)).toBe(false);
   });
 
@@ -107,7 +119,12 @@ describe('graph', () => {
   test('draws high data from stdin as it draws the tree, with one node for an SLS', async () => {
     const input = (await tree.call('--out', 'json', 'state.show_highstate')).stdout;
     const { stdout } = spawnSync(SALTERN, ['graph', '-', '--format', 'json'], { input, encoding: 'utf8' });
-    expect(edgesOf(stdout)).toEqual(['package member group', 'user member group', 'group require service', 'settings watch service']);
+    expect(edgesOf(stdout)).toEqual([
+      'package member group',
+      'user member group',
+      'group require service',
+      'settings watch service',
+    ]);
   });
 
   test('gives SVG, which Graphviz makes from the DOT', async () => {
@@ -134,7 +151,10 @@ describe('explain', () => {
   });
 
   test('offers the near miss of an unknown ID', async () => {
-    expect(await saltern('explain', 'servce')).toMatchObject({ exit: 1, stderr: expect.stringContaining("Did you mean 'service'?") });
+    expect(await saltern('explain', 'servce')).toMatchObject({
+      exit: 1,
+      stderr: expect.stringContaining("Did you mean 'service'?"),
+    });
   });
 
   test('says which file set a pillar key', async () => {

@@ -52,7 +52,10 @@ export function hasSettings({ configDir }: TreeFlags, role: Role): boolean {
 export function subjectOf(flags: SubjectFlags, names: readonly string[]): Subject {
   const grains = flags.grains === undefined ? undefined : readMapping(flags.grains, 'grains');
   const id = grains?.get('id');
-  const config = configFromFlags({ ...flags, id: flags.id ?? (typeof id === 'string' ? id : undefined) }, roleOf(flags));
+  const config = configFromFlags(
+    { ...flags, id: flags.id ?? (typeof id === 'string' ? id : undefined) },
+    roleOf(flags),
+  );
   const sls = names.flatMap((name) => name.split(',')).filter(Boolean);
   const { pillar, saltenv, pillarenv } = flags;
   return { config, grains, pillar, saltenv, pillarenv, sls: sls.length > 0 ? sls : undefined };

@@ -21,7 +21,10 @@ export function registerExplain(program: Command): void {
     .usage('[options] <id> [sls...]\n       saltern explain [options] pillar <key>')
     .argument('<id>', "a state's ID, 'module: ID' or name")
     .argument('[sls...]', 'the SLS files to look in (default: the highstate)');
-  addSubjectFlags(command).option('--json', 'explain a pillar key as JSON').addHelpText('after', EXAMPLES).action(explain);
+  addSubjectFlags(command)
+    .option('--json', 'explain a pillar key as JSON')
+    .addHelpText('after', EXAMPLES)
+    .action(explain);
 }
 
 async function explain(wanted: string, names: string[], flags: SubjectFlags & { json?: boolean }): Promise<void> {
@@ -29,7 +32,8 @@ async function explain(wanted: string, names: string[], flags: SubjectFlags & { 
   if (wanted === 'pillar' && key !== undefined && rest.length === 0) {
     return explainPillarKey(key, subjectOf(flags, []), flags.json);
   }
-  if (flags.json) throw new ArgumentError("--json is for 'explain pillar'. For states, use: saltern graph --format json");
+  if (flags.json)
+    throw new ArgumentError("--json is for 'explain pillar'. For states, use: saltern graph --format json");
   const { plan, draft, problems } = await inspectWithoutHost(subjectOf(flags, names));
   if (!draft) throw new ProblemError(problems);
   printProblems(problems);
