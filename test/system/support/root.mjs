@@ -25,7 +25,7 @@ const BOOT = `
   mkdir upper work root
   mount -t overlay -o "lowerdir=$BASE,upperdir=upper,workdir=work" overlay root
   ln -s "$CHECKOUT/bin/saltern" root/usr/local/bin/saltern
-  if [ "$INIT" = none ]; then rm root/usr/bin/systemctl; fi
+  if [ "$INIT" = none ]; then mv root/usr/bin/systemctl root/usr/local/lib; fi
   exec systemd-nspawn --quiet --directory=root --machine="$NAME" --hostname=web1 --register=no --keep-unit \\
     --private-network --console=passive --link-journal=no --timezone=off --resolv-conf=off --kill-signal=SIGKILL "$@"`;
 

@@ -15,6 +15,8 @@ case "$1" in
   restart) "$0" stop && "$0" start ;;
   reload) ;;
   status) [ -e $pidfile ] && kill -0 "$(cat $pidfile)" || exit 3 ;;
+  # systemd learns from this line that the script can reload.
+  *) echo "Usage: $0 {start|stop|restart|reload|status}"; exit 2 ;;
 esac
 `;
 

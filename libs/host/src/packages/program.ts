@@ -22,6 +22,13 @@ function outsideOurService(host: Host, argv: readonly string[]): readonly string
     : argv;
 }
 
+/** Leaves out apt's many `-o` settings, and adds its account of unmet dependencies, which goes to stdout. */
+function failure({ argv }: Command, result: CommandResult): HostError {
+  const shown = argv.filter((word, index) => word !== '-o' && argv[index - 1] !== '-o');
+  const unmet = /^The following packages have unmet.*/ms.exec(result.stdout)?.[0] ?? '';
+  return new HostError(`${failureOf({ argv: shown }, result)}\n${unmet}`.trim());
+}
+
 /** Runs a package manager that must succeed, and waits for up to half an hour while another holds the lock. */
 export async function runPackageProgram(host: WritableHost, command: Command): Promise<CommandResult> {
   const env = { LC_ALL: undefined, LC_MESSAGES: 'C', LANGUAGE: 'C', ...command.env };
@@ -29,7 +36,7 @@ export async function runPackageProgram(host: WritableHost, command: Command): P
   for (;;) {
     const result = await host.run({ ...command, argv: outsideOurService(host, command.argv), env, cwd: '/' });
     if (result.exitCode === 0 && !result.timedOut) return result;
-    if (!LOCK_HELD.test(result.stderr) || Date.now() > deadline) throw new HostError(failureOf(command, result));
+    if (!LOCK_HELD.test(result.stderr) || Date.now() > deadline) throw failure(command, result);
     // If this is cut short, the next `run` reports the cancellation.
     await sleep(LOCK_POLL_SECONDS * 1000, undefined, { signal: host.signal }).catch(() => undefined);
   }

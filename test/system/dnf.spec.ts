@@ -1,0 +1,96 @@
+// Debian's builds of dnf and rpm, on packages and a repository made here. Static grains make the root a Red Hat host.
+import { beforeAll, expect, test } from '@jest/globals';
+import { useHost } from './support/saltern.js';
+
+const host = useHost({ init: 'none' });
+
+const RPMS = `
+rpm_of() {
+  printf '%s\\n' "Name: $1" "Version: $2" 'Release: 1' 'Summary: for tests' 'License: none' 'BuildArch: noarch' "\${@:3}" \\
+    %description %files > /tmp/package.spec
+  rpmbuild --quiet -bb --define '_rpmdir /srv/rpms' /tmp/package.spec
+}`;
+
+beforeAll(async () => {
+  await host.sh('apt-get install -qy dnf dnf-plugins-core rpm createrepo-c');
+  await host.write({
+    '/root/.rpmmacros': '%_dbpath /var/lib/rpm\n',
+    // Debian switches on a plugin that Red Hat ships apart.
+    '/etc/dnf/plugins/local.conf': '[main]\nenabled=false\n',
+    '/etc/dnf/vars/releasever': '9\n',
+    '/etc/saltern/minion.d/grains.conf': 'grains: {os_family: RedHat}\n',
+  });
+  await host.sh(`${RPMS}
+    for name in newt toad; do rpm_of $name 1.0; rpm_of $name 2.0; done
+    rpm_of heron 1.5 'Epoch: 3' 'Requires: toad'
+    createrepo_c /srv/rpms
+    rpm_of otter 1.0; mkdir -p /srv/salt; mv /srv/rpms/noarch/otter* /srv/salt/otter.rpm`);
+}, 600_000);
+
+/** Applies one state, checks that doing so again would change nothing, and gives its changes. */
+async function converge(sls: string) {
+  const [run] = await host.apply(sls);
+  expect(run).toMatchObject({ result: true, comment: run.comment });
+  expect(await host.apply(sls, 'test=True')).toMatchObject([{ result: true }]);
+  return run.changes;
+}
+
+const repository = (extra = '') =>
+  `own: {pkgrepo.managed: [humanname: Our own, baseurl: 'file:///srv/rpms', gpgcheck: false, ${extra}]}`;
+
+test('a repository is written, and then changed', async () => {
+  expect(await converge(repository())).toEqual({ repo: 'own' });
+  expect(await converge(repository('priority: 5'))).toEqual({ priority: { old: null, new: '5' } });
+  expect(await host.sh('dnf -q repolist')).toMatch(/own +Our own/);
+});
+
+test('a dry run predicts the version and installs nothing', async () => {
+  expect(await host.apply('newt: pkg.installed', 'test=True')).toMatchObject([
+    { result: null, changes: { newt: { new: '2.0-1' } } },
+  ]);
+  expect(await host.call('pkg.list_pkgs')).toEqual({});
+});
+
+test('versions move up and down', async () => {
+  expect(await converge("newt: {pkg.installed: [version: '1.0']}")).toEqual({ newt: { old: '', new: '1.0-1' } });
+  expect(await converge('newt: pkg.latest')).toEqual({ newt: { old: '1.0-1', new: '2.0-1' } });
+  expect(await converge("newt: {pkg.installed: [version: '<2', fromrepo: own]}")).toEqual({
+    newt: { old: '2.0-1', new: '1.0-1' },
+  });
+  expect(await converge('all: pkg.uptodate')).toEqual({ newt: { old: '1.0-1', new: '2.0-1' } });
+});
+
+test('an epoch, a dependency and a file', async () => {
+  expect(await converge('heron: {pkg.installed: [version: 1.5-1]}')).toEqual({
+    heron: { old: '', new: '3:1.5-1' },
+    toad: { old: '', new: '2.0-1' },
+  });
+  expect(await converge('own: {pkg.installed: [sources: [otter: salt://otter.rpm]]}')).toEqual({
+    otter: { old: '', new: '1.0-1' },
+  });
+});
+
+test('a held package changes only with update_holds', async () => {
+  expect(await converge('newt: {pkg.installed: [hold: true]}')).toEqual({ newt: { old: '', new: 'hold' } });
+  expect(await host.apply("newt: {pkg.installed: [version: '1.0']}")).toMatchObject([{ result: false }]);
+  expect(await converge("newt: {pkg.installed: [version: '1.0', update_holds: true]}")).toEqual({
+    newt: { old: '2.0-1', new: '1.0-1' },
+  });
+  expect(await host.sh('dnf -q versionlock list')).toBe('newt-0:1.0-1.*');
+  expect(await converge('newt: pkg.unheld')).toMatchObject({ newt: { result: true } });
+});
+
+test('an unknown package fails', async () => {
+  expect(await host.apply('nothing: pkg.installed')).toMatchObject([
+    { result: false, comment: expect.stringContaining('Unable to find') },
+  ]);
+});
+
+test('packages and the repository are removed', async () => {
+  expect(await converge('both: {pkg.purged: [pkgs: [newt, otter]]}')).toEqual({
+    newt: { old: '1.0-1', new: '' },
+    otter: { old: '1.0-1', new: '' },
+  });
+  expect(await converge('own: pkgrepo.absent')).toEqual({ repo: 'own' });
+  expect(await host.sh('dnf -q repolist')).toBe('');
+});
