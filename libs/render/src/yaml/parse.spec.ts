@@ -50,6 +50,8 @@ describe('mistakes', () => {
     ['a:\n  file.managed\n    - name: x', '2:3', "no ':'"],
     ['a: 1\nb\nc: 2', '2:1', "no ':'"],
     ['a:\n    b: 1\n  c: 2', '3:3', 'not aligned'],
+    ['a:\n  - x\n\n# note\n b: 2', '5:2', 'not aligned'],
+    ['a: >= 2', '1:5', 'next line'],
     ['a: 1\n- b', '2:1', 'list item'],
     ['a: [1, 2\nb: 3\n', '1:4', "'[' is never closed"],
     ['a: "x\nb: 3\n', '1:4', '" is never closed'],

@@ -1,7 +1,6 @@
 import { framedNote, limits } from '@saltern/diagnostics';
 import type { CST, ParsedNode, YAMLError } from 'yaml';
 import type { MappedText } from '../source/mapped-text.js';
-import { spacesAt } from './block-scalar.js';
 import { yamlLibrary } from './library.cjs';
 import { QUOTE_IT, tabMistake, tooDeep, YamlMistake } from './mistake.js';
 import { TokenStream } from './tokens.js';
@@ -76,8 +75,18 @@ function missingColon(start: number, end: number, source: MappedText): YamlMista
   return new YamlMistake(start, NO_COLON, { notes });
 }
 
+/** `yaml` counts the blank lines and comments above an entry as its start. */
+function contentAt(text: string, start: number): number {
+  const nextToken = /#.*|\S/g;
+  nextToken.lastIndex = start;
+  for (let token = nextToken.exec(text); token; token = nextToken.exec(text)) {
+    if (!token[0].startsWith('#')) return token.index;
+  }
+  return start;
+}
+
 function reworded({ code, message, pos: [start, end] }: YAMLError, source: MappedText): YamlMistake {
-  const offset = Math.max(0, start) + spacesAt(source.text, start);
+  const offset = contentAt(source.text, Math.max(0, start));
   const mistake = (text: string) => new YamlMistake(offset, text);
   switch (code) {
     case 'TAB_AS_INDENT':
@@ -105,11 +114,14 @@ function reworded({ code, message, pos: [start, end] }: YAMLError, source: Mappe
           QUOTE_IT,
         );
       if (message.startsWith('Sequence item without')) return mistake(MISALIGNED);
-      return mistake(message.replace(/^Unexpected (?:scalar|[\w-]+ token) at node end/, AFTER_THE_END));
+      if (/^(?:Block scalar header|Not a YAML token)/.test(message))
+        return new YamlMistake(offset, AFTER_HEADER, QUOTE_IT);
+      return mistake(/^Unexpected \S+ (?:token )?(?:at node end|in YAML)/.test(message) ? AFTER_THE_END : message);
   }
 }
 
 const NO_COLON = "This should be a key, but no ':' and space follow it on its line";
 const MISALIGNED = 'This line is not aligned with the other entries of its mapping or list';
 const MISALIGNED_ITEM = 'This list item is aligned with the keys of a mapping, and belongs to none of them';
+const AFTER_HEADER = "After '|' or '>', the text must start on the next line";
 const AFTER_THE_END = 'This does not belong to the value before it. Check its indentation and any quotes';
