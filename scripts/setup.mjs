@@ -28,3 +28,4 @@ const NEEDS = {
 if (!packagesAreCurrent()) run('npm', 'ci', '--include=dev', '--ignore-scripts', '--loglevel=error');
 ensurePrograms(['redis-server', ...process.argv.slice(2).flatMap((flag) => NEEDS[flag] ?? [])]);
 run(process.execPath, 'scripts/build.mjs');
+if (process.argv.includes('--system')) (await import('../test/system/support/base-root.mjs')).ensureBaseRoot();
