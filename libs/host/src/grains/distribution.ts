@@ -73,7 +73,7 @@ export function distributionGrains(read: ReadFile): PlainRecord & { readonly os_
   return {
     os,
     os_family: familyOf(release) ?? os,
-    oscodename: (lsb.codename?.includes('Red Hat') ? undefined : lsb.codename) || (inBrackets(release.VERSION) ?? ''),
+    oscodename: (lsb.codename?.includes('Red Hat') ? inBrackets(release.VERSION) : lsb.codename) ?? '',
     osfullname,
     lsb_distrib_id: lsb.id,
     lsb_distrib_release: lsb.release,
