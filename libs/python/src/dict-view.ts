@@ -10,7 +10,7 @@ export class DictView extends PyObject {
 
   constructor(
     private readonly dict: Dict,
-    private readonly part: 'keys' | 'values' | 'items',
+    readonly part: 'keys' | 'values' | 'items',
   ) {
     super();
     this.typeName = `dict_${part}`;

@@ -21,6 +21,7 @@ export * from './plain.js';
 export * from './range.js';
 export * from './regex/index.js';
 export * from './repr.js';
+export * from './set-order.js';
 export * from './set.js';
 export * from './subscript.js';
 export * from './text.js';

@@ -48,7 +48,10 @@ export function parseIpAddress(text: string): IpAddress | undefined {
   return prefix === undefined ? undefined : { ...address, prefix };
 }
 
+const formatV4 = (value: bigint) => [24n, 16n, 8n, 0n].map((shift) => (value >> shift) & 0xffn).join('.');
+
 function formatV6(value: bigint): string {
+  if (value >> 32n === 0xffffn) return `::ffff:${formatV4(value)}`;
   const groups = Array.from({ length: 8 }, (_, index) => ((value >> BigInt(112 - 16 * index)) & 0xffffn).toString(16));
   const text = `:${groups.join(':')}:`;
   const [longestZeros] = (text.match(/:(?:0:){2,}/g) ?? []).sort((a, b) => b.length - a.length);
@@ -56,7 +59,7 @@ function formatV6(value: bigint): string {
 }
 
 export function formatIpAddress({ version, value, prefix, zone = '' }: IpAddress): string {
-  const host = version === 6 ? formatV6(value) : [24n, 16n, 8n, 0n].map((shift) => (value >> shift) & 0xffn).join('.');
+  const host = version === 6 ? formatV6(value) : formatV4(value);
   return host + zone + (prefix === undefined ? '' : `/${prefix}`);
 }
 

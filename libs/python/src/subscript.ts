@@ -1,4 +1,5 @@
 import { spend } from './budget.js';
+import { DictView } from './dict-view.js';
 import { Dict } from './dict.js';
 import { expectInt, typeError } from './expect.js';
 import { sequenceOf, typeName } from './inspect.js';
@@ -18,6 +19,7 @@ export function getItem(owner: Value, key: Value): Value | undefined {
 
 /** Judges only the value's own type, as Python's `Hashable` does. */
 export function isHashable(value: Value): boolean {
+  if (value instanceof DictView) return value.part === 'values';
   return !(Array.isArray(value) || value instanceof Dict || value instanceof PySet);
 }
 

@@ -83,6 +83,14 @@ export class Loop extends PyObject {
     return this.position(name) ?? this.other(name);
   }
 
+  override size(): number {
+    return Number(this.attribute('length'));
+  }
+
+  override isTruthy(): boolean {
+    return true;
+  }
+
   override names(): string[] {
     return NAMES.split(' ');
   }

@@ -1,4 +1,4 @@
-import type { Filter, Filters } from '@saltern/jinja';
+import { requireDefined, type Filter, type Filters } from '@saltern/jinja';
 import {
   allowItems,
   Dict,
@@ -16,6 +16,7 @@ import {
   withParameters,
   type Value,
 } from '@saltern/python';
+import { queryJson } from './jmespath/query.js';
 import { toNumber } from './text.js';
 
 /** Gives what is to stand under the last key, from what stands there now. */
@@ -117,5 +118,6 @@ export const dictFilters: Filters = {
   compare_dicts: withParameters('new', (before, after) => compareDicts(expectDict(before), expectDict(after))),
   to_entries: withParameters('', toEntries),
   from_entries: withParameters('', fromEntries),
+  json_query: withParameters('expr', (data, query) => queryJson(requireDefined(data), expectText(query))),
   mysql_to_dict: withParameters('key', tableToDict),
 };

@@ -11,6 +11,7 @@ import {
   expectText,
   extreme,
   Float,
+  inHashOrder,
   isHashable,
   isIterable,
   isTruthy,
@@ -62,7 +63,7 @@ function kept(items: Value, others: Value, whenPresent: boolean): Value[] {
   return distinct(toList(items).filter((item) => (members?.has(item) ?? contains(others, item)) === whenPresent));
 }
 
-const setOf = (value: Value) => new PySet(toList(value));
+const setOf = (value: Value) => inHashOrder(new PySet(toList(value)));
 const union = (left: Value, right: Value) => distinct(toList(add(left, right)));
 
 /** Salt gives a set for text, tuples and generators, and a list for lists. */
@@ -71,7 +72,7 @@ function setFilter(
   ofLists: (left: Value, right: Value) => Value,
 ): Filter {
   return withParameters('lst2', (left, right) =>
-    isHashable(left) && isHashable(right) ? ofSets(setOf(left), setOf(right)) : ofLists(left, right),
+    isHashable(left) && isHashable(right) ? inHashOrder(ofSets(setOf(left), setOf(right))) : ofLists(left, right),
   );
 }
 
@@ -83,12 +84,10 @@ function extremeFilter(sign: -1 | 1): Filter {
   });
 }
 
+/** Salt averages only a list, and reads anything else as one number. */
 function average(value: Value): Value {
-  return isHashable(value) && !(value instanceof Float)
-    ? new Float(expectNumber(toNumber(value)))
-    : value instanceof Float
-      ? value
-      : divide(toList(value).reduce(add, 0), length(value));
+  if (!isHashable(value)) return divide(toList(value).reduce(add, 0), length(value));
+  return new Float(expectNumber(typeof value === 'string' ? toNumber(value) : value));
 }
 
 const isCollection = (value: Value) => typeof value !== 'string' && isIterable(requireDefined(value));

@@ -41,7 +41,7 @@ function numericAddress(value: Value): IpAddress | undefined {
 
 /** Converts one address, or each of a list with IPv4 first. What is not an address is None, or is left out. */
 function convert(value: Value, versions: Versions, options: Value, each: (address: IpAddress) => Value): Value {
-  if (typeof requireDefined(value) === 'string') {
+  if (typeof value === 'string') {
     const address = addressOf(value, versions, options);
     return address ? each(address) : null;
   }

@@ -40,7 +40,8 @@ function replace(text: Value, pattern: Value, replacement: Value, ignoreCase?: V
 }
 
 /** An entry of an allow or deny list is a glob, or else a pattern for the whole text. */
-function matchesEntry(text: string, entry: string): boolean {
+function matchesEntry(text: Value, entry: Value): boolean {
+  if (typeof text !== 'string' || typeof entry !== 'string') return false;
   if (fnmatch(text, entry)) return true;
   try {
     return compileRegex(`\\A${entry}\\Z`).match(text) !== null;
@@ -53,7 +54,7 @@ function matchesEntry(text: string, entry: string): boolean {
 function isAllowed(value: Value, allowed: Value = null, denied: Value = null): boolean {
   const listed = (list: Value) =>
     (typeof list === 'string' ? [list] : toList(list)).some((entry) =>
-      matchesEntry(expectText(value), expectText(entry)),
+      matchesEntry(value, entry),
     );
   return !(isTruthy(denied) && listed(denied)) && (!isTruthy(allowed) || listed(allowed));
 }

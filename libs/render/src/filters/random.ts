@@ -14,9 +14,9 @@ import {
   type Value,
 } from '@saltern/python';
 
-/** Salt hashes a seed that is text differently in each process. Here it always gives the same choice. */
 function sample(items: Value, size: Value, seed: Value = null): Value {
-  return new Random(seed === null ? undefined : isInt(seed) ? seed : str(seed)).sample(toList(items), expectInt(size));
+  const hashed = seed === null ? undefined : createHash('sha512').update(str(seed)).digest('hex');
+  return new Random(hashed).sample(toList(items), expectInt(size));
 }
 
 function randomText(size: Value): string {
@@ -38,7 +38,7 @@ function randomMac(prefix: Value): string {
   return str(prefix) + randomBytes(3).toString('hex').toUpperCase().replace(/../g, ':$&');
 }
 
-/** Filters whose result differs from one render to the next. */
+/** Filters whose result may differ from one render to the next. */
 export const randomFilters: Filters = {
   random_sample: withParameters('size seed?', sample),
   random_shuffle: withParameters('seed?', (items, seed) => sample(items, length(items), seed)),

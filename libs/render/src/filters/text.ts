@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { requireDefined, type Filter, type Filters } from '@saltern/jinja';
+import type { Filter, Filters } from '@saltern/jinja';
 import {
   callValue,
   capitalize,
@@ -33,8 +33,8 @@ import {
 function toBool(value: Value): boolean {
   if (typeof value === 'string') return ['yes', '1', 'true'].includes(value.toLowerCase());
   if (isInt(value)) return value > 0;
-  // Salt takes a float or a tuple for false, whatever it holds.
-  return value === true || (!isHashable(requireDefined(value)) && isTruthy(value));
+  // Salt takes a float, a tuple or an undefined value for false.
+  return value === true || (!isHashable(value) && isTruthy(value));
 }
 
 const truncated = (value: Value) => (value instanceof Float ? int(BigInt(Math.trunc(value.value))) : value);
