@@ -1,7 +1,8 @@
 import { GuardTrip, limits, nameLimit } from '@saltern/diagnostics';
 
-/** Units of work between two looks at the clock and the heap. A unit is about one step, item or 16 characters. */
-const CHECK_INTERVAL = 50_000;
+/** Units of work between two looks at the clock. A unit is about one step, item or 16 characters. */
+const CHECK_INTERVAL = 1024;
+const HEAP_CHECK_MS = 10;
 const BYTES_PER_ITEM = 8;
 /** How far the heap may grow while one budget runs, as a multiple of the largest output. */
 const HEAP_GROWTH = 16;
@@ -12,6 +13,7 @@ export class Budget {
   static active: Budget | undefined;
   private spentMs = 0;
   private resumedAt = 0;
+  private heapCheckedAtMs = 0;
   private heapBase: number | undefined;
 
   during<T>(work: () => T): T {
@@ -28,9 +30,12 @@ export class Budget {
   }
 
   check(): void {
-    if (this.spentMs + performance.now() - this.resumedAt > limits.render_seconds * 1000) {
+    const spentMs = this.spentMs + performance.now() - this.resumedAt;
+    if (spentMs > limits.render_seconds * 1000) {
       throw new GuardTrip('render_budget', `The render has computed for too long (${nameLimit('render_seconds')})`);
     }
+    if (spentMs - this.heapCheckedAtMs < HEAP_CHECK_MS) return;
+    this.heapCheckedAtMs = spentMs;
     const heap = process.getBuiltinModule('node:v8').getHeapStatistics();
     const used = heap.used_heap_size + heap.external_memory;
     this.heapBase ??= used;
@@ -48,6 +53,11 @@ export function spend(units = 1): void {
   if ((untilCheck -= units) > 0) return;
   untilCheck = CHECK_INTERVAL;
   Budget.active?.check();
+}
+
+/** Charges for one operation on a value, which for text may read all of it. */
+export function spendOn(value: unknown): void {
+  spend(typeof value === 'string' || value instanceof Uint8Array ? 1 + (value.length >> 4) : 1);
 }
 
 /** Call before building text of this length. Text that only grows by `added` characters is charged for those. */
@@ -85,6 +95,7 @@ export function repeatText(text: string, times: number): string {
 export function replaceMatches(text: string, pattern: RegExp, replacement: (match: RegExpExecArray) => string): string {
   let result = '';
   let done = 0;
+  spendOn(text);
   for (const match of text.matchAll(pattern)) {
     result += text.slice(done, match.index) + replacement(match);
     done = match.index + match[0].length;

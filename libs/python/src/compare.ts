@@ -1,5 +1,5 @@
 import { deeper } from '@saltern/diagnostics';
-import { spend } from './budget.js';
+import { spendOn } from './budget.js';
 import { Dict } from './dict.js';
 import { typeError } from './expect.js';
 import { numberOf, sequenceOf, typeName } from './inspect.js';
@@ -19,7 +19,7 @@ export function equals(left: Value, right: Value, depth = 0): boolean {
   }
   const inner = deeper(depth);
   const same = (ours: Value, theirs: Value | undefined) => {
-    spend();
+    spendOn(ours);
     return theirs !== undefined && equals(ours, theirs, inner);
   };
   if (left instanceof Dict) {
@@ -33,6 +33,7 @@ export function equals(left: Value, right: Value, depth = 0): boolean {
 /** Python orders text by code point, JavaScript by UTF-16 unit. */
 export function compareText(left: string, right: string): number {
   const shared = Math.min(left.length, right.length);
+  spendOn(left);
   for (let index = 0; index < shared; index += 1) {
     if (left.charCodeAt(index) === right.charCodeAt(index)) continue;
     return (left.codePointAt(index) ?? 0) - (right.codePointAt(index) ?? 0);

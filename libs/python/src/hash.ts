@@ -1,5 +1,5 @@
 import { deeper } from '@saltern/diagnostics';
-import { joinText } from './budget.js';
+import { joinText, spendOn } from './budget.js';
 import { Float, PyError, PyObject, Tuple, type Value } from './value.js';
 
 const objectNumbers = new WeakMap<PyObject, number>();
@@ -7,6 +7,7 @@ let objectCount = 0;
 
 /** Text that is equal for keys that Python treats as one, such as `1`, `1.0` and `True`. */
 export function hashOf(key: Value, depth = 0): string {
+  spendOn(key);
   if (typeof key === 'string') return JSON.stringify(key);
   if (key === null) return 'None';
   if (typeof key === 'boolean') return key ? '1' : '0';

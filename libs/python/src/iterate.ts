@@ -1,4 +1,4 @@
-import { allowItems, spend } from './budget.js';
+import { allowItems, spend, spendOn } from './budget.js';
 import { compare, equals } from './compare.js';
 import { Dict } from './dict.js';
 import { expectText, typeError } from './expect.js';
@@ -61,7 +61,7 @@ export function length(value: Value): number {
 /** Python's `item in container`. */
 export function contains(container: Value, item: Value): boolean {
   if (typeof container === 'string') {
-    spend(container.length >> 4);
+    spendOn(container);
     return container.includes(expectText(item));
   }
   if (container instanceof Dict || container instanceof PySet) return container.has(item);
@@ -71,7 +71,7 @@ export function contains(container: Value, item: Value): boolean {
     if (numberOf(item) === undefined || item instanceof Float) throw typeError('Only bytes can be found in bytes');
   }
   for (const each of iterate(container)) {
-    spend();
+    spendOn(each);
     if (each === item || equals(each, item)) return true;
   }
   return false;
@@ -103,7 +103,7 @@ export function extreme(items: Iterable<Value>, sign: -1 | 1, keyOf = (item: Val
 export function mapEventually<T, U>(items: readonly T[], each: (item: T) => Eventually<U>): Eventually<U[]> {
   const results: U[] = [];
   for (const item of items) {
-    spend();
+    spendOn(item);
     const result = each(item);
     if (result instanceof Promise) return finish(result);
     results.push(result);

@@ -1,5 +1,5 @@
 import { deeper } from '@saltern/diagnostics';
-import { joinText, repeatText } from './budget.js';
+import { joinText, repeatText, replaceMatches, spendOn } from './budget.js';
 import { compare } from './compare.js';
 import { Dict } from './dict.js';
 import { typeError } from './expect.js';
@@ -31,6 +31,7 @@ export function dumpJson(value: Value, style: JsonStyle = {}): string {
   }
 
   function write(item: Value, depth: number): string {
+    spendOn(item);
     if (typeof item === 'string') return quote(item);
     const scalar = scalarText(item);
     if (scalar !== undefined) return scalar;
@@ -50,7 +51,11 @@ export function dumpJson(value: Value, style: JsonStyle = {}): string {
 }
 
 function quoteAscii(text: string): string {
-  return JSON.stringify(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return replaceMatches(
+    JSON.stringify(text),
+    /[^ -~]/g,
+    ([unit]) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 function scalarText(value: Value): string | undefined {

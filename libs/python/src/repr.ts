@@ -1,5 +1,5 @@
 import { deeper } from '@saltern/diagnostics';
-import { joinText, replaceMatches } from './budget.js';
+import { joinText, replaceMatches, spend } from './budget.js';
 import { Dict } from './dict.js';
 import { Float, PyObject, Tuple, type Value } from './value.js';
 
@@ -21,6 +21,7 @@ export function repr(value: Value, depth = 0): string {
   if (typeof value === 'string') return quote(value, /[\\'"\p{C}]|(?! )\p{Z}/gu);
   if (value === null) return 'None';
   if (typeof value === 'boolean') return value ? 'True' : 'False';
+  spend(typeof value === 'bigint' ? 1024 : 1);
   if (typeof value !== 'object') return String(value);
   if (value instanceof Float) return reprFloat(value.value);
   if (value instanceof Uint8Array) return `b${quote(Buffer.from(value).toString('latin1'), /[\\'"]|[^ -~]/g)}`;

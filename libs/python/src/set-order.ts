@@ -8,7 +8,7 @@ type Table = (number | undefined)[];
 function place(table: Table, item: number): void {
   const mask = BigInt(table.length - 1);
   let perturbation = BigInt.asUintN(64, BigInt(item === -1 ? -2 : item));
-  for (let start = Number(perturbation & mask); ; ) {
+  for (let start = Number(perturbation & mask); ;) {
     spend(NEIGHBOURS);
     const last = start + NEIGHBOURS < table.length ? start + NEIGHBOURS : start;
     for (let slot = start; slot <= last; slot += 1) {

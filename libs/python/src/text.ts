@@ -1,4 +1,4 @@
-import { allowItems } from './budget.js';
+import { allowItems, spendOn } from './budget.js';
 
 /** What Python counts as white space, for use inside a character class. */
 export const SPACE = '\\t-\\r\\x1c-\\x20\\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000';
@@ -34,6 +34,7 @@ export function stripText(text: string, removed?: string, side: 'both' | 'left' 
   const units = removed === undefined ? text : codePoints(text);
   const goes = (index: number) => {
     const unit = units[index] ?? '';
+    spendOn(removed);
     return removed === undefined ? isSpace(unit) : removed.includes(unit);
   };
   let [start, end] = [0, units.length];

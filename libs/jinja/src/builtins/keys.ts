@@ -1,4 +1,4 @@
-import { isTruthy, spend, type Value } from '@saltern/python';
+import { isTruthy, spend, spendOn, type Value } from '@saltern/python';
 import type { CallSite } from '../api.js';
 import { isUndefined } from '../runtime/undefined.js';
 
@@ -26,7 +26,7 @@ export function comparable(keyOf: KeyOf, caseSensitive: Value): KeyOf {
   return (item) => {
     const key = keyOf(item);
     if (typeof key !== 'string') return key;
-    spend(key.length >> 4);
+    spendOn(key);
     return key.toLowerCase();
   };
 }

@@ -6,7 +6,7 @@ import {
   mapEventually,
   PyError,
   PyIterator,
-  spend,
+  spendOn,
   toList,
   typeError,
   withParameters,
@@ -61,8 +61,9 @@ function selector(keeps: boolean, byAttribute: boolean): Filter {
     const source = iterate(value);
     return generator((items) => {
       for (const item of source) {
-        spend();
-        if (test(read(item), rest, kwargs, site) === keeps) items.push(item);
+        const tested = read(item);
+        spendOn(tested);
+        if (test(tested, rest, kwargs, site) === keeps) items.push(item);
       }
     });
   };

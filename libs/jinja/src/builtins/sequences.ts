@@ -19,7 +19,7 @@ import {
   PySet,
   sequenceOf,
   sortByKeys,
-  spend,
+  spendOn,
   str,
   toList,
   unexpectedType,
@@ -135,7 +135,7 @@ function join(site: CallSite, value: Value, separator: Value = '', by: Value = n
   const read = attributeReader(site, by);
   const parts = toList(value).map((item) => {
     const text = str(read(item));
-    spend(text.length >> 4);
+    spendOn(text);
     return text;
   });
   return joinText(parts, str(separator));

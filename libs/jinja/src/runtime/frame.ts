@@ -1,5 +1,5 @@
 import type { Span } from '@saltern/diagnostics';
-import { getAttribute, getItem, spend, type Eventually, type Value } from '@saltern/python';
+import { getAttribute, getItem, spend, spendOn, type Eventually, type Value } from '@saltern/python';
 import type { CallSite, Filter, Rendered, Test } from '../api.js';
 import type { Context } from './context.js';
 import type { Loop } from './loop.js';
@@ -37,13 +37,15 @@ export class Frame implements CallSite {
     return waiting ? waiting.then(() => this.pop()) : this.pop();
   }
 
+  /** Whatever takes the value off again may read all of it, so that is charged for here. */
   push(value: Value): void {
+    spendOn(value);
     this.stack.push(value);
   }
 
   pushEventually(value: Eventually<Value>): Eventually<void> {
-    if (value instanceof Promise) return value.then((ready) => this.push(ready));
-    this.stack.push(value);
+    if (value instanceof Promise) return value.then((ready) => void this.stack.push(ready));
+    this.push(value);
   }
 
   pop(): Value {

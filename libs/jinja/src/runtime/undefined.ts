@@ -85,12 +85,17 @@ export function requireDefined<T extends Value>(value: T): T {
 
 const LONGEST_KEY_SHOWN = 120;
 
+function hintFor(owner: Value, name: string): string | undefined {
+  const python2Method = owner instanceof Dict ? /^(?:iter|view)(items|keys|values)$/.exec(name) : null;
+  return python2Method ? `Did you mean '${python2Method[1]}'?` : didYouMean(name, attributeNames(owner));
+}
+
 /** Why `owner` has nothing under `key`. `written` is how the template spells the owner, when that is short. */
 export function explainMissing(owner: Value, key: Value, written: string | undefined): Explanation {
   if (key instanceof Undefined) throw key.misuse();
   const shown = repr(key).slice(0, LONGEST_KEY_SHOWN);
   const kind = owner === null ? 'None' : `a value of type ${typeName(owner)}`;
-  const hint = typeof key === 'string' ? didYouMean(key, attributeNames(owner)) : undefined;
+  const hint = typeof key === 'string' ? hintFor(owner, key) : undefined;
   if (owner instanceof PyObject && owner.describeMissing) return { message: owner.describeMissing(str(key)), hint };
   if (owner instanceof Dict) return { message: `${written ?? 'The dict'} has no key ${shown}`, hint };
   const size = typeof key === 'number' ? sizeOf(owner) : undefined;

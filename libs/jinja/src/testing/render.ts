@@ -41,7 +41,10 @@ export type Probe = [template: string, output: string | null, setup?: Setup];
 
 /** A fixture written by `record.py`. */
 export function readProbes(path: URL | string): Probe[] {
-  return readFileSync(path, 'utf8').trimEnd().split('\n').map((line) => JSON.parse(line));
+  return readFileSync(path, 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 }
 
 /** The probes for which we differ from what was recorded. */

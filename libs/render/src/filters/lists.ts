@@ -3,6 +3,7 @@ import { requireDefined, type Filter, type Filters } from '@saltern/jinja';
 import {
   add,
   allowItems,
+  compare,
   contains,
   Dict,
   divide,
@@ -22,6 +23,7 @@ import {
   setOperations,
   sortByKeys,
   spend,
+  spendOn,
   toList,
   Tuple,
   withParameters,
@@ -117,8 +119,16 @@ function sortIgnoringCase(value: Value): Value {
   const items = toList(value);
   return sortByKeys(
     items,
-    items.map((item) => expectText(item).toLowerCase()),
+    items.map((item) => {
+      spendOn(item);
+      return expectText(item).toLowerCase();
+    }),
   );
+}
+
+/** Salt's manual describes this filter, though Salt itself lacks it. */
+function isSorted(value: Value): boolean {
+  return toList(value).every((item, index, items) => index === 0 || compare(items[index - 1] ?? null, item) <= 0);
 }
 
 const countTrue = (items: Value) => toList(items).filter(isTruthy).length;
@@ -140,6 +150,7 @@ export const listFilters: Filters = {
   ),
   flatten: withParameters('levels? preserve_nulls?', flatten),
   compare_lists: withParameters('new', compareLists),
+  is_sorted: withParameters('', isSorted),
   sorted_ignorecase: withParameters('', sortIgnoringCase),
   substring_in_list: withParameters('list_to_search', (part, items) =>
     toList(items).some((item) => contains(item, part)),

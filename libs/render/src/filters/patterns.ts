@@ -11,32 +11,41 @@ import {
   toList,
   Tuple,
   withParameters,
+  type PyMatch,
   type PyRegex,
   type Value,
 } from '@saltern/python';
+import { guardedMatch } from './regex-guard.js';
 
 function regexOf(pattern: Value, ignoreCase: Value = false, multiline: Value = false): PyRegex {
   const flags = (isTruthy(ignoreCase) ? RegexFlag.IGNORECASE : 0) | (isTruthy(multiline) ? RegexFlag.MULTILINE : 0);
   return compileRegex(expectText(pattern), flags);
 }
 
+function findIn(given: Value, regex: PyRegex, how: 'search' | 'match'): PyMatch | null {
+  const text = expectText(given);
+  return guardedMatch(regex, text, () => regex[how](text));
+}
+
 /** Gives the groups of a match, or the whole of it when the pattern has none. */
 function groupsFilter(find: 'search' | 'match'): Filter {
   return withParameters('rgx ignorecase? multiline?', (text, pattern, ignoreCase, multiline) => {
     const regex = regexOf(pattern, ignoreCase, multiline);
-    const match = regex[find](expectText(text));
+    const match = findIn(text, regex, find);
     return match && new Tuple(regex.groupCount > 0 ? match.groups() : [match.text]);
   });
 }
 
-function replace(text: Value, pattern: Value, replacement: Value, ignoreCase?: Value, multiline?: Value): string {
-  const template = expectText(replacement);
+function replace(given: Value, pattern: Value, replacement: Value, ignoreCase?: Value, multiline?: Value): string {
+  const [text, template] = [expectText(given), expectText(replacement)];
+  const regex = regexOf(pattern, ignoreCase, multiline);
   let written = 0;
-  return regexOf(pattern, ignoreCase, multiline).sub((match) => {
+  const fill = (match: PyMatch) => {
     const part = template.includes('\\') ? match.expand(template) : template;
     allowText((written += part.length), part.length + 16);
     return part;
-  }, expectText(text));
+  };
+  return guardedMatch(regex, text, () => regex.sub(fill, text));
 }
 
 /** An entry of an allow or deny list is a glob, or else a pattern for the whole text. */
@@ -44,7 +53,7 @@ function matchesEntry(text: Value, entry: Value): boolean {
   if (typeof text !== 'string' || typeof entry !== 'string') return false;
   if (fnmatch(text, entry)) return true;
   try {
-    return compileRegex(`\\A${entry}\\Z`).match(text) !== null;
+    return findIn(text, compileRegex(`\\A${entry}\\Z`), 'match') !== null;
   } catch (error) {
     if (error instanceof PyError) return false;
     throw error;
@@ -53,15 +62,13 @@ function matchesEntry(text: Value, entry: Value): boolean {
 
 function isAllowed(value: Value, allowed: Value = null, denied: Value = null): boolean {
   const listed = (list: Value) =>
-    (typeof list === 'string' ? [list] : toList(list)).some((entry) =>
-      matchesEntry(value, entry),
-    );
+    (typeof list === 'string' ? [list] : toList(list)).some((entry) => matchesEntry(value, entry));
   return !(isTruthy(denied) && listed(denied)) && (!isTruthy(allowed) || listed(allowed));
 }
 
 export const matchTest: Test = withParameters(
   'rgx ignorecase? multiline?',
-  (text, pattern, ignoreCase, multiline) => regexOf(pattern, ignoreCase, multiline).match(expectText(text)) !== null,
+  (text, pattern, ignoreCase, multiline) => findIn(text, regexOf(pattern, ignoreCase, multiline), 'match') !== null,
 );
 
 export const patternFilters: Filters = {

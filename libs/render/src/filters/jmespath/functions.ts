@@ -79,18 +79,27 @@ const FUNCTIONS: Readonly<Record<string, readonly [string, (...args: Value[]) =>
   map: ['expression array', (reference, items) => toList(items).map((item) => queryOf(reference)(item))],
   max: ['numbers|strings', (items) => extreme(toList(items), 1) ?? null],
   max_by: ['array expression', (items, reference) => extremeBy(items, reference, 1)],
-  merge: ['object...', (...dicts) => dicts.reduce<Dict>((all, each) => updateDict(all, [each], new Dict()), new Dict())],
+  merge: [
+    'object...',
+    (...dicts) => dicts.reduce<Dict>((all, each) => updateDict(all, [each], new Dict()), new Dict()),
+  ],
   min: ['numbers|strings', (items) => extreme(toList(items), -1) ?? null],
   min_by: ['array expression', (items, reference) => extremeBy(items, reference, -1)],
   not_null: ['any...', (...values) => values.find((value) => value !== null) ?? null],
-  reverse: ['array|string', (items) => (typeof items === 'string' ? characters(items).reverse().join('') : toList(items).reverse())],
+  reverse: [
+    'array|string',
+    (items) => (typeof items === 'string' ? characters(items).reverse().join('') : toList(items).reverse()),
+  ],
   sort: ['numbers|strings', (items) => sortByKeys(toList(items), toList(items))],
   sort_by: ['array expression', (items, reference) => sortByKeys(toList(items), keysBy(items, reference))],
   starts_with: ['string string', (text, start) => expectText(text).startsWith(expectText(start))],
   sum: ['numbers', total],
   to_array: ['any', (value) => (Array.isArray(value) ? value : [value])],
   to_number: ['any', toNumber],
-  to_string: ['any', (value) => (typeof value === 'string' ? value : dumpJson(value, { separators: [',', ':'], fallback: str }))],
+  to_string: [
+    'any',
+    (value) => (typeof value === 'string' ? value : dumpJson(value, { separators: [',', ':'], fallback: str })),
+  ],
   type: ['any', typeOf],
   values: ['object', (dict) => [...expectDict(dict).values()]],
 };
@@ -98,12 +107,19 @@ const FUNCTIONS: Readonly<Record<string, readonly [string, (...args: Value[]) =>
 export function callFunction(name: string, args: readonly Value[]): Value {
   const entry = Object.hasOwn(FUNCTIONS, name) ? FUNCTIONS[name] : undefined;
   if (!entry) {
-    throw new PyError('ValueError', `JMESPath has no function ${name}(). ${didYouMean(name, Object.keys(FUNCTIONS)) ?? ''}`.trim());
+    throw new PyError(
+      'ValueError',
+      `JMESPath has no function ${name}(). ${didYouMean(name, Object.keys(FUNCTIONS)) ?? ''}`.trim(),
+    );
   }
   const [signature, body] = entry;
   const types = signature.replace('...', '').split(' ');
   const countFits = signature.endsWith('...') ? args.length > 0 : args.length === types.length;
-  const fits = (value: Value, index: number) => (types[index] ?? types[0])?.split('|').some((type) => hasType(value, type));
+  const fits = (value: Value, index: number) =>
+    (types[index] ?? types[0])?.split('|').some((type) => hasType(value, type));
   if (countFits && args.every(fits)) return body(...args);
-  throw new PyError('TypeError', `${name}() takes (${signature.replaceAll(' ', ', ')}), not (${args.map(typeOf).join(', ')})`);
+  throw new PyError(
+    'TypeError',
+    `${name}() takes (${signature.replaceAll(' ', ', ')}), not (${args.map(typeOf).join(', ')})`,
+  );
 }

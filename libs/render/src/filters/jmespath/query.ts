@@ -50,7 +50,8 @@ class QueryParser {
     const { kind, value, offset } = this.next();
     if (kind === 'literal') return () => value;
     if (kind === 'name' && this.skip('(')) return this.call(expectText(value));
-    if (kind === 'name' || kind === 'quoted') return (owner) => (owner instanceof Dict ? (owner.get(value) ?? null) : null);
+    if (kind === 'name' || kind === 'quoted')
+      return (owner) => (owner instanceof Dict ? (owner.get(value) ?? null) : null);
     if (kind === '@') return identity;
     if (kind === '*') return project(valuesOf, this.projected(GRIP['*']));
     if (kind === '!') return pipe(this.expression(GRIP['!']), (operand) => !holds(operand));
@@ -69,7 +70,8 @@ class QueryParser {
   private continuation(left: Query): Query {
     const grip = this.grip();
     const { kind, offset } = this.next();
-    if (kind === '.') return this.skip('*') ? project(pipe(left, valuesOf), this.projected(grip)) : pipe(left, this.afterDot(grip));
+    if (kind === '.')
+      return this.skip('*') ? project(pipe(left, valuesOf), this.projected(grip)) : pipe(left, this.afterDot(grip));
     if (kind === '[]') return project(pipe(left, flattened), this.projected(grip));
     if (kind === '[?') return this.filter(left);
     if (kind === '[') return this.subscript(left);
@@ -117,7 +119,8 @@ class QueryParser {
     while (!all && bounds.length < 3 && this.skip(':')) bounds.push(bound());
     this.expect(']');
     const [start = null, stop = null, step = null] = bounds;
-    if (bounds.length === 1) return pipe(left, (items) => (Array.isArray(items) ? (getItem(items, start) ?? null) : null));
+    if (bounds.length === 1)
+      return pipe(left, (items) => (Array.isArray(items) ? (getItem(items, start) ?? null) : null));
     const slice: Query = (items) => (Array.isArray(items) ? getSlice(items, start, stop, step) : null);
     return project(pipe(left, slice), this.projected(GRIP['*']));
   }
@@ -141,7 +144,11 @@ class QueryParser {
 
   private call(name: string): Query {
     const args = this.skip(')') ? [] : this.separated(')', () => this.expression());
-    return (value) => callFunction(name, args.map((argument) => argument(value)));
+    return (value) =>
+      callFunction(
+        name,
+        args.map((argument) => argument(value)),
+      );
   }
 
   private separated<T>(close: string, item: () => T): T[] {

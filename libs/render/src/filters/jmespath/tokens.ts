@@ -37,7 +37,7 @@ function literal(json: string): Value {
 
 export function tokenize(query: string): Token[] {
   const tokens: Token[] = [];
-  for (let offset = 0; ; ) {
+  for (let offset = 0; ;) {
     TOKEN.lastIndex = offset;
     const match = TOKEN.exec(query);
     if (!match) throw queryError('a character has no meaning', offset);

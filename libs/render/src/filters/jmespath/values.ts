@@ -15,7 +15,8 @@ export function typeOf(value: Value): string {
   return Array.isArray(value) ? 'array' : value instanceof Dict ? 'object' : 'unknown';
 }
 
-const same = (left: Value, right: Value) => (typeof left === 'boolean') === (typeof right === 'boolean') && equals(left, right);
+const same = (left: Value, right: Value) =>
+  (typeof left === 'boolean') === (typeof right === 'boolean') && equals(left, right);
 
 function ordering(accepts: (order: number) => boolean): (left: Value, right: Value) => Value {
   const orderable = (value: Value) => isNumber(value) || typeof value === 'string';
