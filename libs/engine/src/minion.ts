@@ -70,8 +70,11 @@ export function onThisMachine(host: WritableHost): HostAccess {
 
 export function createMinion(parts: MinionParts): Minion {
   const { grains, pillar, files, log = () => undefined, exitWith } = parts;
+  // The runner asks for a minion for every chunk, so the options are copied only when they must be.
+  const { config } = parts;
+  const isCurrent = config.opts.get('grains') === grains && config.opts.get('pillar') === pillar;
   const minion: Minion = {
-    config: withOptions(parts.config, { grains, pillar }),
+    config: isCurrent ? config : withOptions(config, { grains, pillar }),
     grains,
     get pillar() {
       if (!pillar) throw new HostError("This host's pillar does not compile. pillar.items shows why.");

@@ -75,6 +75,7 @@ async function performPlan(plan: Plan, parts: MinionParts, host: WritableHost, s
     bindHost: (scoped, beforeUse) =>
       createMinion({
         ...parts,
+        config: minion.config,
         reachHost: async (definition, call, caller) => {
           await beforeUse();
           return definition.invoke(call, caller, scoped);

@@ -14,9 +14,16 @@ export class Node {
   ) {}
 
   precede(later: Node): void {
-    this.after.push(later);
-    later.before.push(this);
+    this.after = appended(this.after, later);
+    later.before = appended(later.before, this);
   }
+}
+
+/** Most nodes have one neighbour each way, and a push to an empty array makes room for seventeen. */
+function appended(nodes: Node[], node: Node): Node[] {
+  if (nodes.length === 0) return [node];
+  nodes.push(node);
+  return nodes;
 }
 
 interface Visit {

@@ -47,7 +47,9 @@ class Resolver {
         this.keep({ kind, owners, targets: this.index.find(requisite), author, requisite });
       }
     }
-    if (declaration[0] === author) this.addReversed(declaration);
+    const leadsReversed =
+      declaration[0] === author && declaration.some(({ requisites }) => requisites.some(isReversed));
+    if (leadsReversed) this.addReversed(declaration);
   }
 
   /** All the names of a declaration repeat its `_in` forms, which make one link each. */

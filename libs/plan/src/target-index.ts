@@ -1,6 +1,7 @@
 import type { Chunk, Requisite } from '@saltern/contracts';
 import { globMatcher, hasWildcard, str } from '@saltern/python';
 import { addTo, cached, countLeading } from './collections.js';
+import { IncludeTree } from './include-tree.js';
 import type { Group } from './plan.js';
 
 type Target = Pick<Requisite, 'module' | 'target'>;
@@ -48,7 +49,6 @@ const KEYS = {
   id: (chunk: Chunk) => [chunk.id],
   idOrName: (chunk: Chunk) => [chunk.id, str(chunk.name)],
   file: (chunk: Chunk) => [chunk.sls],
-  fileOrIncluder: (chunk: Chunk) => [chunk.sls, ...chunk.includedFrom],
   argument: (chunk: Chunk) => [...chunk.args.values()].filter((value) => typeof value === 'string'),
 };
 
@@ -56,6 +56,7 @@ const KEYS = {
 export class TargetIndex {
   private readonly byModule = new Map<string, Chunk[]>();
   private readonly tables = new Map<keyof typeof KEYS, Map<string, Table>>();
+  private includes: IncludeTree | undefined;
 
   constructor(private readonly chunks: Group) {
     for (const chunk of chunks) addTo(this.byModule, chunk.module, chunk);
@@ -63,7 +64,8 @@ export class TargetIndex {
 
   /** What a forward requisite matches: IDs and names alike, and an SLS with all that it includes. */
   find({ module, target }: Target): Group {
-    return this.table(module === 'sls' ? 'fileOrIncluder' : 'idOrName', module).matching(target) ?? NOTHING;
+    if (module === 'sls') return this.includeTree().reachedFrom(target);
+    return this.table('idOrName', module).matching(target) ?? NOTHING;
   }
 
   /** What an `_in` form or `use` matches. In Salt an ID hides equal names there, and an SLS is only its own file. */
@@ -91,13 +93,17 @@ export class TargetIndex {
 
   /** Everything that could be written after `module:`. */
   spellings(module: string | undefined): Iterable<string> {
-    return this.table(module === 'sls' ? 'fileOrIncluder' : 'idOrName', module).keys();
+    return module === 'sls' ? this.includeTree().names() : this.table('idOrName', module).keys();
+  }
+
+  private includeTree(): IncludeTree {
+    return (this.includes ??= new IncludeTree(this.chunks));
   }
 
   private table(keys: keyof typeof KEYS, module = 'id'): Table {
     const tables = cached(this.tables, keys, () => new Map<string, Table>());
     return cached(tables, module, () => {
-      const chunks = module === 'id' || module === 'sls' ? this.chunks : this.byModule.get(module);
+      const chunks = module === 'id' ? this.chunks : this.byModule.get(module);
       return new Table(chunks ?? NOTHING, KEYS[keys]);
     });
   }

@@ -48,6 +48,7 @@ function toSeries(edges: readonly Edge[]): Series[] {
 }
 
 function leastCountedOrder(all: readonly Series[]): number {
+  if (all.length === 1) return all[0]?.at(-1)?.order ?? Infinity;
   const firstTimes = WEIGHTS.map(() => Infinity);
   for (const [first] of all) {
     if (first) firstTimes[first.weight] = Math.min(first.time, firstTimes[first.weight] ?? Infinity);

@@ -110,13 +110,14 @@ class Call {
   }
 
   private async context(): Promise<StateContext> {
-    const { calls, mode, chunk, ...run } = this.turn;
+    const { chunk, chunks, required, changedWatches, resultOf } = this.turn;
     const { warn } = this.setting;
     const given = await new Slots(this.minion, warn).fill(this.setting.given);
     const saltenv = chunk.args.get('saltenv');
     const overrides = isTruthy(saltenv) && !isTruthy(this.minion.config.opts.get('lock_saltenv'));
     const inEnv = overrides ? { ...chunk, env: str(saltenv ?? null) } : chunk;
-    return { ...run, host: this.host, minion: this.minion, chunk: inEnv, given, warn };
+    const { host, minion } = this;
+    return { host, minion, chunk: inEnv, chunks, required, changedWatches, resultOf, given, warn };
   }
 
   private scope(): HostScope | undefined {

@@ -14,7 +14,8 @@ export function passGate(waits: readonly Wait[], tallyOf: (wait: Wait) => Tally)
   if (waits.length === 0) return OPEN;
   const tallies = new Map<WaitKind, Tally>();
   for (const wait of waits) tallies.set(wait.kind, addTallies(tallies.get(wait.kind) ?? EMPTY, tallyOf(wait)));
-  const blockers = [...tallies].flatMap(([kind, tally]) => (forgives(kind, tally) ? [] : tally.blockers));
+  const blockers: Blocker[] = [];
+  for (const [kind, tally] of tallies) if (!forgives(kind, tally)) blockers.push(...tally.blockers);
   if (blockers.length > 0) return { open: false, report: blocked(blockers) };
   const reason = reasonToSkip(tallies);
   if (reason) return { open: false, report: unchanged(true, `Not run: ${reason}`, { skipped: 'not-triggered' }) };
@@ -27,15 +28,14 @@ function forgives(kind: WaitKind, { ran, changed }: Tally): boolean {
 }
 
 function reasonToSkip(tallies: ReadonlyMap<WaitKind, Tally>): string | undefined {
-  const ofKinds = (...kinds: WaitKind[]) => kinds.flatMap((kind) => tallies.get(kind) ?? []);
   if (tallies.get('prereq')?.foreseen === false) return 'none of its prereq targets is going to change';
-  if (ofKinds('onfail', 'onfail_any').some(({ mayHaveFailed }) => !mayHaveFailed)) {
+  if (tallies.get('onfail')?.mayHaveFailed === false || tallies.get('onfail_any')?.mayHaveFailed === false) {
     return 'none of its onfail targets failed';
   }
   if (tallies.get('onfail_all')?.succeeded) return 'not all of its onfail_all targets failed';
-  const onchanges = ofKinds('onchanges', 'onchanges_any');
-  if (onchanges.length > 0 && !onchanges.some(({ changed }) => changed)) return 'none of its onchanges targets changed';
-  return undefined;
+  const [onchanges, onchangesAny] = [tallies.get('onchanges'), tallies.get('onchanges_any')];
+  const isIdle = (onchanges ?? onchangesAny) && !onchanges?.changed && !onchangesAny?.changed;
+  return isIdle ? 'none of its onchanges targets changed' : undefined;
 }
 
 function blocked(blockers: readonly Blocker[]): Report {

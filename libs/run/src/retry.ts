@@ -57,6 +57,8 @@ export class Attempts {
       const retryAt = Date.now() + Math.round((policy.interval + Math.random() * policy.splay) * 1000);
       earlier.push(outcome);
       await this.record.append({ kind: 'retrying', step, attempt: earlier.length, outcome, retryAt });
+      const wait = Math.round((retryAt - Date.now()) / 1000);
+      this.options.minion.log('info', `Attempt ${earlier.length + 1} of '${this.turn.chunk.id}' is in ${wait} s`);
       last = await this.tryAt(retryAt);
     }
     return this.conclude(last);
@@ -72,7 +74,10 @@ export class Attempts {
     const number = this.earlier.length + 1;
     const start = this.record.starter(this.step, number);
     const began = performance.now();
-    const report = { ...(await attempt(turn, options, start)), startedAt, durationMs: performance.now() - began };
+    const report = Object.assign(await attempt(turn, options, start), {
+      startedAt,
+      durationMs: performance.now() - began,
+    });
     const until = turn.mode === 'apply' ? this.policy?.until : undefined;
     if (typeof until !== 'object') return { report, suffices: report.result === until };
     if (report.skipped === 'condition') return { report, suffices: report.result === true };

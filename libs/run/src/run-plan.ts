@@ -88,7 +88,9 @@ class Run {
       const gate = passGate(board.waits.of(chunk), (wait) =>
         (wait.kind === 'prereq' ? predictor : board).tallies.of(wait),
       );
-      return gate.open ? this.call(step, chunk, gate.triggered ? 'both' : 'check') : gate.report;
+      if (gate.open) return this.call(step, chunk, gate.triggered ? 'both' : 'check');
+      // A chunk that an earlier process started is past its gate, whatever this one has not predicted.
+      return this.record.historyOf(step) ? this.call(step, chunk, 'check') : gate.report;
     });
     if (result) board.results.set(chunk, result);
   }
@@ -173,6 +175,9 @@ const wasCalled = ({ skipped }: StateResult) => skipped === undefined || skipped
 function resultOf(identity: Identity, runNumber: number, finding: Finding): StateResult {
   const { module, fun, id, sls, name, origins } = identity;
   const place = origins.id && placeOf(origins.id);
-  const times = { startedAt: finding.startedAt ?? Date.now(), durationMs: finding.durationMs ?? 0 };
-  return { tag: tagOf(identity), id, sls, fun: `${module}.${fun}`, name, runNumber, place, ...finding, ...times };
+  const tag = tagOf(identity);
+  return Object.assign(
+    { tag, id, sls, fun: `${module}.${fun}`, name, runNumber, place, startedAt: Date.now(), durationMs: 0 },
+    finding,
+  );
 }

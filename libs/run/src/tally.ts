@@ -57,11 +57,13 @@ export function addTallies(left: Tally, right: Tally): Tally {
 export function tallyOf(chunk: Chunk, outcome: Report & Pick<StateResult, 'ignored'>): Tally {
   const blocks = outcome.result === false && !outcome.ignored;
   return {
-    ...EMPTY,
     blockers: blocks ? [{ chunk }] : EMPTY.blockers,
     ran: !blocks && outcome.skipped !== 'not-triggered',
     changed: !blocks && outcome.changes.size > 0,
     succeeded: outcome.result === true,
     mayHaveFailed: outcome.result !== true,
+    foreseen: false,
+    unsure: false,
+    assumed: false,
   };
 }

@@ -82,7 +82,7 @@ export class World {
 }
 
 export function minionWith(opts: Dict): Minion {
-  return { config: { opts }, grains: new Dict(), pillar: new Dict() } as Minion;
+  return { config: { opts }, grains: new Dict(), pillar: new Dict(), log() {} } as Minion;
 }
 
 export class Crash extends Error {}
