@@ -40,10 +40,11 @@ export async function startWorker(parts: WorkerParts): Promise<RunningWorker> {
     const serving = app.get(MembershipService).serve(stopping.signal, onOnline);
     const ended = serving.finally(() => Promise.all([tasks.drop(), app.close()]).finally(() => lock.release()));
     const stop = (): Promise<void> => {
+      if (tasks.busy && !stopping.signal.aborted) parts.log.info('Stopping once the current chunk has finished');
       stopping.abort();
       return ended;
     };
-    return { ready, ended, stop, abort: () => Promise.all([stop(), tasks.drop()]).then(() => undefined) };
+    return { ready, ended, stop, abort: () => Promise.all([tasks.drop(), stop()]).then(() => undefined) };
   } catch (error) {
     lock.release();
     throw error;

@@ -1,4 +1,5 @@
 export * from './fleet.js';
+export * from './inspect.js';
 export * from './redis-server.js';
 export * from './saltern.js';
 export * from './scratch.js';

@@ -1,9 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { fileURLToPath } from 'node:url';
+import { execute, SALTERN } from '../saltern.js';
 import { until } from './wait.js';
-
-export const SALTERN = fileURLToPath(new URL('../../../bin/saltern', import.meta.url));
 
 export interface Launch {
   readonly env?: Record<string, string>;
@@ -17,19 +15,12 @@ export interface Finished {
   readonly stderr: string;
 }
 
-function launch(words: readonly string[], { env, under = [] }: Launch, ...extra: 'ipc'[]): ChildProcess {
-  const [program, ...args] = [...under, process.execPath, SALTERN, ...words];
-  return spawn(program, args, { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe', ...extra] });
-}
+const commandOf = (words: readonly string[], { under = [] }: Launch) => [...under, process.execPath, SALTERN, ...words];
 
 /** Runs one command to its end. */
 export async function saltern(words: readonly string[], options: Launch = {}): Promise<Finished> {
-  const child = launch(words, options);
-  let [stdout, stderr] = ['', ''];
-  child.stdout.setEncoding('utf8').on('data', (text) => (stdout += text));
-  child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text));
-  const [code] = await once(child, 'close');
-  return { code, stdout, stderr };
+  const { exit, stdout, stderr } = await execute(commandOf(words, options), { env: { ...process.env, ...options.env } });
+  return { code: exit, stdout, stderr };
 }
 
 /** A server: `saltern planner`, `worker`, `metrics` or `up`. It stops by itself if the test's process dies. */
@@ -56,7 +47,9 @@ export class Part {
   /** Does not wait. */
   launch(): this {
     this.isReady = false;
-    this.child = launch(this.words, this.options, 'ipc').on('message', () => (this.isReady = true));
+    const [program, ...args] = commandOf(this.words, this.options);
+    const env = { ...process.env, ...this.options.env };
+    this.child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] }).on('message', () => (this.isReady = true));
     for (const stream of [this.child.stdout, this.child.stderr]) stream.on('data', (text) => (this.output += text));
     this.exit = once(this.child, 'exit').then(([code]) => code);
     return this;

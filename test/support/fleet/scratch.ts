@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { stringify } from 'yaml';
+import { scratchFolder } from '../saltern.js';
 import { until } from './wait.js';
 
 export type Files = Record<string, string>;
@@ -9,7 +9,7 @@ export type Settings = Record<string, unknown>;
 
 /** A temporary folder with a state tree, a pillar tree, and a `work` folder in which states leave their traces. */
 export class Scratch {
-  readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'saltern-')));
+  readonly root = scratchFolder();
   readonly work = this.path('work');
   readonly trees = { file_roots: { base: [this.path('states')] }, pillar_roots: { base: [this.path('pillar')] } };
 

@@ -2,7 +2,7 @@ import { EngineThread } from './engine-thread.js';
 import type { Executor, Task, TaskControls, TaskResult } from './executor.js';
 
 /** A warm engine makes the next run quick, and an idle host wants its memory back. */
-const KEPT_WARM_MS = 60_000;
+const KEPT_WARM_MS = 10_000;
 
 /**
  * Keeps the engine off the event loop that renews the job's lock. A run has a thread to itself, so that a render-time

@@ -65,6 +65,10 @@ export class TaskService {
     await host.run({ ...command, background: true }).catch((error) => this.log.error(messageOf(error)));
   }
 
+  get busy(): boolean {
+    return this.inHand.size > 0 && !this.dropped;
+  }
+
   async idle(): Promise<void> {
     await Promise.allSettled(this.inHand);
   }

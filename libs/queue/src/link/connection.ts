@@ -33,7 +33,8 @@ export async function connectRedis(
     disableClientInfo: true,
     retryStrategy: (attempt) => Math.min(50 * attempt, 500) * (1 + Math.random()),
   });
-  redis.setMaxListeners(0);
+  // BullMQ adds to this limit and takes from it, so 0 would not stay unlimited.
+  redis.setMaxListeners(Infinity);
   reportOutages(redis, shownAs, log);
   try {
     await firstConnection(redis, shownAs, patienceMs);

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { registerKey } from './key/register.js';
 import { runService, WORKER_SETTINGS_VARIABLE, type Service } from './run-service.js';
 
 interface Flags {
@@ -36,9 +37,7 @@ export function register(program: Command): void {
 
   server('up', 'run Redis, a planner, metrics and workers on this machine', 'master or minion file', UP_EXAMPLES)
     .option('--workers <count>', 'how many workers to run, named local1, local2...', readCount, 1)
-    .action(({ configDir, workers }: Flags & { workers: number }) =>
-      runService(() => startPart('up', configDir, workers)),
-    );
+    .action(({ configDir, workers }: Flags & { workers: number }) => runService(() => startPart('up', configDir, workers)));
 
   server('planner', 'run a planner, on the Redis that redis_url names', 'master file', PLANNER_EXAMPLES).action(
     ({ configDir }: Flags) => runService(() => startPart('planner', configDir)),
@@ -53,6 +52,8 @@ export function register(program: Command): void {
   server('metrics', "serve the fleet's Prometheus metrics", 'master file', METRICS_EXAMPLES).action(
     ({ configDir }: Flags) => runService(() => startPart('metrics', configDir)),
   );
+
+  registerKey(program);
 }
 
 const UP_EXAMPLES = `

@@ -1,0 +1,161 @@
+import readline from 'node:readline/promises';
+import { HostError } from '@saltern/contracts';
+import { didYouMean } from '@saltern/diagnostics';
+import { formatReturns, printable } from '@saltern/output';
+import { fnmatch, hasWildcard, toJson, toValue, type Json, type Value } from '@saltern/python';
+import type { JoinTokenView, KeyView, PlannerIntroduction } from '@saltern/queue';
+import { parseArgument } from '@saltern/render';
+import { openOutput, outputStyle } from '../../../output-flags.js';
+import { ApiClient } from '../../operate/client.js';
+import { formatListing, listFingerprints, listIds, listingValue, type Listing } from './key-listing.js';
+import type { KeyFlags } from './register.js';
+
+const CHANGES = ['accept', 'reject', 'delete'] as const;
+const DONE = { accept: 'accepted', reject: 'rejected', delete: 'deleted' };
+
+/** The flags that only some actions use. */
+const USED_BY = { grain: ['accept', 'pin', 'join-token'], fingerprint: ['accept'], ttl: ['join-token'] } as const;
+
+export async function manageKeys(word: string | undefined, words: readonly string[], flags: KeyFlags): Promise<void> {
+  const asked = [...(word === undefined ? [] : [[word, words.join(',') || undefined]]), ...actionsInFlags(flags)];
+  if (asked.length > 1) throw new HostError('Give one action at a time');
+  const [action = 'list', subject] = asked[0] ?? [];
+  for (const flag of ['grain', 'fingerprint', 'ttl'] as const) {
+    const users: readonly string[] = USED_BY[flag];
+    if (flags[flag]?.length && !users.includes(action)) throw new HostError(`--${flag} is only for ${users.join(', ')}`);
+  }
+  const session = (): KeySession => new KeySession(ApiClient.open(flags), flags);
+  const required = (): string => {
+    if (subject === undefined) throw new HostError(`Say what to ${action}. See saltern key --help.`);
+    return subject;
+  };
+  const actions = new Map<string, () => Promise<void>>([
+    ['list', () => session().list(subject)],
+    ...CHANGES.map((change) => [change, () => session().change(change, required())] as const),
+    ['finger', () => session().finger(subject)],
+    ['pin', () => session().pin(required(), flags.grain.length > 0)],
+    ['unpin', () => session().pin(required(), true)],
+    ['join-token', () => session().createJoinToken(subject)],
+    ['join-tokens', () => session().listJoinTokens()],
+    ['revoke', () => session().revoke(required())],
+  ]);
+  const act = actions.get(action.startsWith('fingerprint') ? 'finger' : action);
+  if (!act) throw new HostError(`There is no action '${action}'. ${didYouMean(action, actions.keys()) ?? 'See --help.'}`);
+  await act();
+}
+
+/** The flags of `salt-key`. */
+function actionsInFlags(flags: KeyFlags): (string | undefined)[][] {
+  const withHosts = (['list', 'finger', ...CHANGES] as const).filter((action) => flags[action] !== undefined);
+  return [
+    ...withHosts.map((action) => [action, flags[action]]),
+    ...CHANGES.filter((action) => flags[`${action}All`]).map((action) => [action, '*']),
+    ...(flags.fingerAll ? [['finger']] : []),
+  ];
+}
+
+class KeySession {
+  constructor(
+    private readonly api: ApiClient,
+    private readonly flags: KeyFlags,
+  ) {}
+
+  async list(state?: string): Promise<void> {
+    this.printListing(listIds(await this.api.all<KeyView>('/v1/keys'), state));
+  }
+
+  async finger(hosts?: string): Promise<void> {
+    if (hosts !== undefined) return this.printListing(listFingerprints(await this.matching(hosts)));
+    const { fingerprint } = await this.api.get<PlannerIntroduction>('/v1/enrolment');
+    const keys = await this.api.all<KeyView>('/v1/keys');
+    this.printListing([['local', new Map([['planner', fingerprint]])], ...listFingerprints(keys)]);
+  }
+
+  async change(action: (typeof CHANGES)[number], hosts: string): Promise<void> {
+    const { includeAll, includeAccepted, includeRejected, fingerprint } = this.flags;
+    // As in Salt, a glob leaves alone the keys on which somebody has already decided.
+    const decidedToo = action === 'delete' || includeAll || includeAccepted || includeRejected || !hasWildcard(hosts);
+    const keys = (await this.matching(hosts)).filter(({ state }) => decidedToo || state === 'pending');
+    if (keys.length === 0) return this.print([], `No unaccepted key matches '${hosts}'.\n`);
+    await this.confirm(action, keys, hasWildcard(hosts));
+    const grains = this.flags.grain.length > 0 ? this.grains() : undefined;
+    for (const key of keys) {
+      // With the fingerprint that was shown, no other key can slip in while the operator reads.
+      const body = action === 'accept' ? { fingerprint: fingerprint ?? key.fingerprint, grains } : {};
+      if (action === 'delete') await this.api.send('DELETE', `/v1/keys/${key.id}`);
+      else await this.api.send('POST', `/v1/keys/${key.id}/${action}`, { body });
+    }
+    const ids = keys.map(({ id }) => id);
+    this.print([[DONE[action], ids]], ids.map((id) => `The key of ${id} is ${DONE[action]}.\n`).join(''));
+  }
+
+  async pin(hosts: string, replace: boolean): Promise<void> {
+    const pinned: [string, Value][] = [];
+    for (const key of await this.matching(hosts)) {
+      const body = { grains: this.grains() };
+      const now = replace ? await this.api.send<KeyView>('PUT', `/v1/keys/${key.id}/grains`, { body }) : key;
+      pinned.push([key.id, toValue(now.pinnedGrains)]);
+    }
+    this.print(pinned);
+  }
+
+  async createJoinToken(hosts?: string): Promise<void> {
+    const body = { hosts, ttl: this.flags.ttl, grains: this.grains() };
+    const { id, token } = await this.api.send<{ id: string; token: string }>('POST', '/v1/join-tokens', { body });
+    this.print(Object.entries({ id, token }), `${token}\n`);
+  }
+
+  async listJoinTokens(): Promise<void> {
+    const tokens = await this.api.all<JoinTokenView>('/v1/join-tokens');
+    const shown = ({ id, expiresAt, ...terms }: JoinTokenView): [string, Value] => [
+      id,
+      toValue({ ...terms, expires: new Date(expiresAt).toISOString() }),
+    ];
+    this.print(tokens.map(shown));
+  }
+
+  async revoke(id: string): Promise<void> {
+    await this.api.send('DELETE', `/v1/join-tokens/${encodeURIComponent(id)}`);
+    this.print([['revoked', id]], `The join token ${id} is revoked.\n`);
+  }
+
+  private async matching(hosts: string): Promise<KeyView[]> {
+    const keys = await this.api.all<KeyView>('/v1/keys');
+    const globs = hosts.split(',');
+    const idle = globs.find((glob) => glob !== '*' && !keys.some(({ id }) => fnmatch(id, glob)));
+    const ids = keys.map(({ id }) => id);
+    if (idle !== undefined) throw new HostError(`No key matches '${idle}'. ${didYouMean(idle, ids) ?? ''}`.trim());
+    return keys.filter(({ id }) => globs.some((glob) => fnmatch(id, glob)));
+  }
+
+  private async confirm(action: string, keys: readonly KeyView[], byGlob: boolean): Promise<void> {
+    if (this.flags.yes || (!process.stdin.isTTY && !byGlob)) return;
+    if (!process.stdin.isTTY) throw new HostError(`Add -y to ${action} keys by a glob when there is no terminal to ask on`);
+    process.stderr.write(formatListing(listFingerprints(keys)));
+    const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
+    const answer = await terminal.question(`Go on and ${action} these? [y/N] `).catch(() => '');
+    terminal.close();
+    if (!/^y/i.test(answer)) throw new HostError('No key was changed');
+  }
+
+  /** Values are read as on Salt's command line, so `roles=[web,db]` is a list. */
+  private grains(): Record<string, Json> {
+    const entries = this.flags.grain.map((text) => {
+      const equals = text.indexOf('=');
+      return [text.slice(0, equals), toJson(parseArgument(text.slice(equals + 1)))] as const;
+    });
+    return Object.fromEntries(entries);
+  }
+
+  private printListing(listing: Listing): void {
+    this.print(listingValue(listing), formatListing(listing));
+  }
+
+  /** `text` is for people, and gives way to any format that is asked for. */
+  private print(entries: readonly [string, Value][], text?: string): void {
+    const write = openOutput(this.flags);
+    if (text !== undefined && !(this.flags.out ?? this.flags.output)) return write(printable(text));
+    const returns = entries.map(([name, value]) => [name, { kind: 'value', value, exitCode: 0 }] as const);
+    write(formatReturns(returns, outputStyle(this.flags, this.api.config)));
+  }
+}
