@@ -48,9 +48,9 @@ function readPlannerAddress(config: Config): PlannerAddress {
     const bare = !master.includes('://');
     const text = bare ? `http://${/^[^[]*:.*:/.test(master) ? `[${master}]` : master}` : master;
     if (!/^https?:/.test(text) || !URL.canParse(text)) throw new ArgumentError('must be a host, HOST:PORT or a URL');
-    const { protocol, hostname, port: given } = new URL(text);
+    const { protocol, hostname } = new URL(text);
     const mayBePlain = allowPlaintext || isLoopback(hostname);
-    if (bare) return `${mayBePlain && !ca ? 'http' : 'https'}://${hostname}:${given || port}`;
+    if (bare) return `${mayBePlain && !ca ? 'http' : 'https'}://${hostname}:${/:(\d+)$/.exec(text)?.[1] ?? port}`;
     if (protocol === 'https:' || mayBePlain) return text.replace(/\/+$/, '');
     throw new ArgumentError('names a planner beyond loopback without TLS. Use https://, or set allow_plaintext: True.');
   };

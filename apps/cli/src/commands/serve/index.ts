@@ -27,6 +27,15 @@ function takeWorkerSettings(id: string | undefined): object {
   return { id, join_token: token || undefined, ...(JSON.parse(fromUp) as object) };
 }
 
+/** Loading makes V8 grow its young heap, which an idle worker would then keep: about 7 MiB on every host. */
+async function startWorker(configDir: string | undefined, id: string | undefined): Promise<Service> {
+  const v8 = await import('node:v8');
+  v8.setFlagsFromString('--semi-space-growth-factor=1');
+  const worker = await startPart('worker', configDir, takeWorkerSettings(id));
+  v8.setFlagsFromString('--semi-space-growth-factor=2');
+  return worker;
+}
+
 export function register(program: Command): void {
   const server = (name: string, summary: string, file: string, examples: string): Command =>
     program
@@ -46,7 +55,7 @@ export function register(program: Command): void {
   server('worker', "run this host's worker, for the planner that master names", 'minion file', WORKER_EXAMPLES)
     .option('--id <id>', 'the ID of this host, in place of the one in the minion file')
     .action(({ configDir, id }: Flags & { id?: string }) =>
-      runService(() => startPart('worker', configDir, takeWorkerSettings(id))),
+      runService(() => startWorker(configDir, id)),
     );
 
   server('metrics', "serve the fleet's Prometheus metrics", 'master file', METRICS_EXAMPLES).action(

@@ -74,7 +74,7 @@ export class LocalFleet implements Service {
 
   /** In a session of its own, so that Ctrl-C reaches only `up`. It stops by itself when its channel to `up` closes. */
   private spawnPart(name: string, words: string[], onReady: () => void, env = {}): ChildProcess {
-    const program = fileURLToPath(new URL('./cli.js', import.meta.url));
+    const program = fileURLToPath(new URL('../bin/saltern', import.meta.url));
     const child = spawn(process.execPath, [program, ...words, '-c', this.config.configDir], {
       detached: true,
       env: { ...process.env, ...env },
