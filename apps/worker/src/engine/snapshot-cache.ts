@@ -86,9 +86,14 @@ async function save(body: Readable, file: string): Promise<void> {
 function holds(file: string, sha256: string): Eventually<boolean> {
   const size = fs.statSync(file, { throwIfNoEntry: false })?.size;
   if (size === undefined) return false;
+  if (size > SMALL_BYTES) return streamedHash(file).then((hash) => hash === sha256);
+  return createHash('sha256').update(fs.readFileSync(file)).digest('hex') === sha256;
+}
+
+async function streamedHash(file: string): Promise<string> {
   const hash = createHash('sha256');
-  if (size <= SMALL_BYTES) return hash.update(fs.readFileSync(file)).digest('hex') === sha256;
-  return pipeline(fs.createReadStream(file), hash.setEncoding('hex')).then(() => hash.read() === sha256);
+  for await (const chunk of fs.createReadStream(file) as AsyncIterable<Buffer>) hash.update(chunk);
+  return hash.digest('hex');
 }
 
 function markUsed(file: string): string {

@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Fleet } from '../support/fleet/index.js';
+
+/** Numbers from 0 up to 1, the same for the same seed. */
+export function seeded(seed: number): () => number {
+  let state = seed >>> 0;
+  return () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32;
+}
+
+export const pick = <T>(random: () => number, items: readonly T[]): T => items[Math.floor(random() * items.length)];
+
+/** Breaks parts of a fleet at random, several at a time, and brings each back. */
+export class Saboteur {
+  readonly counts: Record<string, number> = {};
+  private readonly broken = new Map<object, Promise<void>>();
+  private readonly failures: unknown[] = [];
+  private done = false;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly random: () => number,
+    private readonly lockMs: number,
+  ) {}
+
+  /** Resolves after `stop`, once every part is up again. */
+  async run(): Promise<void> {
+    while (!this.done) {
+      await sleep(300 + this.random() * 1400);
+      const [name, victim, strike, recover] = pick(this.random, this.faults());
+      // Half of the outages outlast the job lock.
+      const downMs = this.random() * this.lockMs * 2;
+      if (this.done || this.broken.has(victim)) continue;
+      this.counts[name] = (this.counts[name] ?? 0) + 1;
+      const outage = async () => {
+        await strike();
+        await sleep(downMs);
+        await recover();
+      };
+      const over = outage().catch((error) => void this.failures.push(error));
+      this.broken.set(victim, over);
+      void over.then(() => this.broken.delete(victim));
+    }
+    await Promise.all(this.broken.values());
+    if (this.failures.length > 0) throw this.failures[0];
+  }
+
+  stop(): void {
+    this.done = true;
+  }
+
+  private faults(): [name: string, victim: object, strike: () => unknown, recover: () => unknown][] {
+    const { redis, workers, planners } = this.fleet;
+    const worker = pick(this.random, [...workers.values()]);
+    const { part: planner } = pick(this.random, planners);
+    return [
+      ['worker killed', worker, () => worker.kill(), () => worker.start()],
+      ['worker killed', worker, () => worker.kill(), () => worker.start()],
+      ['worker stopped', worker, () => worker.stop(), () => worker.start()],
+      ['worker frozen', worker, () => worker.signal('SIGSTOP'), () => worker.signal('SIGCONT')],
+      ['planner killed', planner, () => planner.kill(), () => planner.start()],
+      ['planner frozen', planner, () => planner.signal('SIGSTOP'), () => planner.signal('SIGCONT')],
+      ['Redis killed', redis, () => redis.kill(), () => redis.start()],
+    ];
+  }
+}
