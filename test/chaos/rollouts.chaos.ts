@@ -1,5 +1,5 @@
 import { afterAll, expect, it } from '@jest/globals';
-import { byId, command, Fleet, until } from '../support/fleet/index.js';
+import { command, Fleet, until } from '../support/fleet/index.js';
 import { pick, Saboteur, seeded } from './saboteur.js';
 
 const ROLLOUTS = Number(process.env.CHAOS_ROLLOUTS ?? 200);
@@ -45,7 +45,14 @@ function ask(method: string, route: string, request = {}, accept = (_body) => tr
 
 async function rollOut(number: number, strategy: object) {
   fleet.write('states', { [`padding/${number % 5}`]: String(number) });
-  const body = { target: '*', args: ['site'], kwargs: { pillar: { number } }, waitOffline: '1h', skipInvalid: true, ...strategy };
+  const body = {
+    target: '*',
+    args: ['site'],
+    kwargs: { pillar: { number } },
+    waitOffline: '1h',
+    skipInvalid: true,
+    ...strategy,
+  };
   const startedAt = Date.now();
   const { id } = await ask('POST', '/v1/rollouts', { body, headers: { 'idempotency-key': `chaos-${number}` } });
   await ask('GET', `/v1/rollouts/${id}`, {}, (rollout) => rollout.finishedAt !== undefined);
@@ -62,18 +69,22 @@ function faultsIn(number: number, report, trace: Set<string>): string[] {
     return excused ? [] : [`refused: ${JSON.stringify(report)}`];
   }
   if (!['succeeded', 'failed'].includes(report.status)) return [`ended as ${report.status}`];
-  const results = byId(report.return);
+  const results = Object.fromEntries(report.outcome.results.map((result) => [result.id, result]));
   const wrong = [...STEPS, 'file'].filter((step) => {
     const { result, comment } = results[step];
     if (result) return step !== 'file' && !saw('-', step);
     return !/interrupted/i.test(comment) && !(step === 'second' && !results.first.result && !saw('+', step));
   });
   const allTrue = Object.values(results).every(({ result }) => result);
-  return [...wrong.map((step) => `${step}: ${results[step].comment}`), ...(allTrue === (report.status === 'succeeded') ? [] : ['wrong status'])];
+  return [
+    ...wrong.map((step) => `${step}: ${results[step].comment}`),
+    ...(allTrue === (report.status === 'succeeded') ? [] : ['wrong status']),
+  ];
 }
 
 const repeated = (lines: string[]): string[] => lines.filter((line, index) => lines.indexOf(line) !== index);
-const overlapping = (lines: string[]): string[] => lines.filter((line, index) => line[0] === '-' && lines[index - 1] !== `+${line.slice(1)}`);
+const overlapping = (lines: string[]): string[] =>
+  lines.filter((line, index) => line[0] === '-' && lines[index - 1] !== `+${line.slice(1)}`);
 
 it(`loses, sticks and repeats nothing over ${ROLLOUTS} rollouts with seed ${SEED}`, async () => {
   fleet = await Fleet.start({
@@ -91,7 +102,10 @@ it(`loses, sticks and repeats nothing over ${ROLLOUTS} rollouts with seed ${SEED
   const client = async () => {
     for (let next = waiting.shift(); next; next = waiting.shift()) ended.push(await rollOut(...next));
   };
-  await Promise.all([saboteur.run(), Promise.all(Array.from({ length: AT_ONCE }, client)).finally(() => saboteur.stop())]);
+  await Promise.all([
+    saboteur.run(),
+    Promise.all(Array.from({ length: AT_ONCE }, client)).finally(() => saboteur.stop()),
+  ]);
 
   const traces = HOSTS.map((host) => fleet.lines(host));
   const reports = ended.flatMap((rollout) => rollout.reports);
@@ -103,19 +117,33 @@ it(`loses, sticks and repeats nothing over ${ROLLOUTS} rollouts with seed ${SEED
     overlapping: traces.flatMap(overlapping),
     misreported: HOSTS.flatMap((host, index) => {
       const trace = new Set(traces[index]);
-      return ended.flatMap(({ number, reports }) => faultsIn(number, reports[index], trace).map((fault) => `${number} on ${host}: ${fault}`));
+      return ended.flatMap(({ number, reports }) =>
+        faultsIn(number, reports[index], trace).map((fault) => `${number} on ${host}: ${fault}`),
+      );
     }),
-    crashed: [...fleet.workers.values(), ...fleet.planners.map(({ part }) => part)].filter(({ running }) => !running).map(({ output }) => output),
+    crashed: [...fleet.workers.values(), ...fleet.planners.map(({ part }) => part)]
+      .filter(({ running }) => !running)
+      .map(({ output }) => output),
   };
   const figures = {
     seed: SEED,
     seconds: Math.round((Date.now() - startedAt) / 1000),
     faults: saboteur.counts,
-    hostRuns: { succeeded: count('succeeded'), withInterruptedChunk: count('failed'), withInterruptedCall: count('invalid') },
+    hostRuns: {
+      succeeded: count('succeeded'),
+      withInterruptedChunk: count('failed'),
+      withInterruptedCall: count('invalid'),
+    },
     commandsStarted: traces.flat().filter((line) => line[0] === '+').length,
     templateCalls: fleet.lines('calls').length,
     rolloutSeconds: { median: times[times.length >> 1], longest: times.at(-1) },
   };
   process.stdout.write(`${JSON.stringify({ ...figures, ...findings }, null, 2)}\n`);
-  expect(findings).toEqual({ rolloutsInHistory: Math.min(ROLLOUTS, 1000), repeated: [], overlapping: [], misreported: [], crashed: [] });
+  expect(findings).toEqual({
+    rolloutsInHistory: Math.min(ROLLOUTS, 1000),
+    repeated: [],
+    overlapping: [],
+    misreported: [],
+    crashed: [],
+  });
 });

@@ -46,9 +46,18 @@ it('denies a second machine an accepted ID, even with a join token', async () =>
 
 it('lets a host in by a join token only within its terms', async () => {
   const made = async (body: object) => (await fleet.api('POST', '/v1/join-tokens', { body })).body;
-  const [good, old, revoked] = await Promise.all([made({ hosts: 'app*', grains: { tier: 'app' } }), made({ ttl: 0 }), made({})]);
+  const [good, old, revoked] = await Promise.all([
+    made({ hosts: 'app*', grains: { tier: 'app' } }),
+    made({ ttl: 0 }),
+    made({}),
+  ]);
   await key('revoke', revoked.id);
-  for (const [id, joinToken] of [['db1', good.token], ['app2', old.token], ['app3', revoked.token], ['app4', `${good.token}0`]]) {
+  for (const [id, joinToken] of [
+    ['db1', good.token],
+    ['app2', old.token],
+    ['app3', revoked.token],
+    ['app4', `${good.token}0`],
+  ]) {
     await apply(id, { joinToken });
     expect(await keyOf(id)).toBeUndefined();
   }
@@ -57,12 +66,17 @@ it('lets a host in by a join token only within its terms', async () => {
   await fleet.addWorker('app1', {}, { env: { SALTERN_JOIN_TOKEN: good.token } }).start();
   expect(await grainsOf('app1')).toMatchObject({ tier: 'app' });
   expect((await fleet.run('app1', 'cmd.run', 'env')).stdout).not.toContain(good.token);
-  expect(fs.readFileSync(`${fleet.plannerRoot}/var/lib/saltern/pki/join-tokens/${good.id}.json`, 'utf8')).not.toContain(good.token);
+  expect(fs.readFileSync(`${fleet.plannerRoot}/var/lib/saltern/pki/join-tokens/${good.id}.json`, 'utf8')).not.toContain(
+    good.token,
+  );
 });
 
 it('cuts off a deleted host at once, and its join token does not bring it back', async () => {
-  const { grant } = JSON.parse(fs.readFileSync(fleet.path('hosts/app1/var/lib/saltern/workers/app1/pki/grant.json'), 'utf8'));
-  const fetchFile = () => fleet.api('GET', `/v1/worker/files/${'0'.repeat(64)}`, { headers: { authorization: grant.authorization } });
+  const { grant } = JSON.parse(
+    fs.readFileSync(fleet.path('hosts/app1/var/lib/saltern/workers/app1/pki/grant.json'), 'utf8'),
+  );
+  const fetchFile = () =>
+    fleet.api('GET', `/v1/worker/files/${'0'.repeat(64)}`, { headers: { authorization: grant.authorization } });
   const redis = fleet.redis.client();
   expect(await redis.client('LIST')).toContain(grant.login.username);
   expect((await fetchFile()).status).toBe(404);
@@ -94,7 +108,8 @@ it('has a worker refuse a planner whose key is not the one it knows', async () =
 
 it('refuses bad IDs, claims and versions, and then slows their sender down', async () => {
   const before = (await fleet.api('GET', '/v1/keys')).body;
-  for (const id of ['../etc', 'a b', '*', '', 'x\u001b[2J', 'x'.repeat(201)]) expect((await apply(id)).status).toBe(400);
+  for (const id of ['../etc', 'a b', '*', '', 'x\u001b[2J', 'x'.repeat(201)])
+    expect((await apply(id)).status).toBe(400);
   expect((await apply('weak', { sealingKey: 'A'.repeat(43) })).status).toBe(400);
   expect((await apply('stolen', {}, newKeyPair('Ed25519'), newKeyPair('Ed25519').x)).status).toBe(401);
   const newer = await fleet.api('POST', '/v1/enrolment', { body: { protocol: 2 }, token: null });

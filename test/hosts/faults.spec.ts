@@ -49,7 +49,10 @@ describe('a worker that is killed', () => {
       command('done', 'echo done >> $WORK/killed') +
       command('flying', `trap '' TERM; echo $$ > $WORK/orphan; echo flying >> $WORK/killed; ${gate('never')}`) +
       command('dependant', 'echo dependant >> $WORK/killed', { require: [{ cmd: 'flying' }] }) +
-      command('rest', "grep -qsv ') Z ' /proc/$(cat $WORK/orphan)/stat && echo overlap >> $WORK/killed; echo rest >> $WORK/killed");
+      command(
+        'rest',
+        "grep -qsv ') Z ' /proc/$(cat $WORK/orphan)/stat && echo overlap >> $WORK/killed; echo rest >> $WORK/killed",
+      );
     const { ended } = await runUntil('killed', sls, 'flying');
     await fleet.worker().kill();
     expect(isAlive(fleet.lines('orphan')[0])).toBe(true);
@@ -85,7 +88,11 @@ describe('a worker that is killed', () => {
   });
 
   it('does not repeat an execution function', async () => {
-    const ended = fleet.run('web1', 'cmd.run', `echo ran >> $WORK/function; ${gate('never')}`.replaceAll('$WORK', fleet.work));
+    const ended = fleet.run(
+      'web1',
+      'cmd.run',
+      `echo ran >> $WORK/function; ${gate('never')}`.replaceAll('$WORK', fleet.work),
+    );
     await fleet.untilLine('function', 'ran');
     await fleet.worker().kill();
     await fleet.worker().start();
@@ -161,7 +168,11 @@ describe('a worker', () => {
     const { ended } = await runUntil('busy', threeSteps('busy'), 'held');
     const configDir = fleet.path('hosts/web1/etc');
     const call = () => saltern(['call', '-c', configDir, '--local', 'state.single', 'test.nop', 'name=x']);
-    const [ping, refused, twin] = await Promise.all([fleet.run('web1', 'test.ping'), call(), saltern(['worker', '-c', configDir])]);
+    const [ping, refused, twin] = await Promise.all([
+      fleet.run('web1', 'test.ping'),
+      call(),
+      saltern(['worker', '-c', configDir]),
+    ]);
     fleet.open('busy');
     await expectEveryStepOnce('busy', ended);
 

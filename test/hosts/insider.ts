@@ -22,7 +22,11 @@ export async function insiderOf(fleet: Fleet) {
     return prepared.job;
   }
 
-  async function sealed(host: string, runId: string, { startBy = Date.now() + 600_000, key = link.keys.signingKey } = {}) {
+  async function sealed(
+    host: string,
+    runId: string,
+    { startBy = Date.now() + 600_000, key = link.keys.signingKey } = {},
+  ) {
     const order = { runId, startBy, job: await job(host, runId) };
     return { version: PROTOCOL_VERSION, sealed: sealOrder(link.hosts.channelOf(host), key, 'run', order) };
   }

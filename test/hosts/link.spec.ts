@@ -71,7 +71,10 @@ describe('a worker', () => {
     async forwarded() {
       const [a, b] = ['a', 'b'].map((host) => insider.link.hosts.channelOf(host));
       const order = { runId: 'forwarded', startBy: Date.now() + 600_000, job: await insider.job('b', 'forwarded') };
-      return { version: 1, sealed: sealOrder({ name: b.name, vault: a.vault }, insider.link.keys.signingKey, 'run', order) };
+      return {
+        version: 1,
+        sealed: sealOrder({ name: b.name, vault: a.vault }, insider.link.keys.signingKey, 'run', order),
+      };
     },
     async altered() {
       const bytes = Buffer.from((await insider.sealed('a', 'altered')).sealed, 'base64');
@@ -146,7 +149,9 @@ describe('a run', () => {
     await fleet.worker('b').kill();
     Object.assign(timings, { offlineMs: 300, silenceMs: 600 });
     const waiting = run('b', 'late', 'true', { waitOffline: true, startBy: Date.now() + 1000 });
-    const ends = await Promise.all([started, run('b', 'unstarted'), waiting]).finally(() => Object.assign(timings, usual));
+    const ends = await Promise.all([started, run('b', 'unstarted'), waiting]).finally(() =>
+      Object.assign(timings, usual),
+    );
     expect(ends.map(({ kind }) => kind)).toEqual(['lost', 'offline', 'expired']);
 
     fleet.open('lost');
@@ -184,7 +189,10 @@ describe('what a host reports', () => {
     expect([grains.get('id'), opts.get('id')]).toEqual(['a', 'a']);
 
     await redis.hset(presence, { hash: '2', profile: 'x'.repeat(2 * 1024 * 1024) });
-    expect(await hosts.status('a')).toMatchObject({ online: false, trouble: expect.stringContaining('is larger than') });
+    expect(await hosts.status('a')).toMatchObject({
+      online: false,
+      trouble: expect.stringContaining('is larger than'),
+    });
     await redis.hset(presence, 'protocol', '7');
     expect((await hosts.status('a')).trouble).toContain('The worker speaks protocol version 7');
     for (const key of [presence, queue('wait'), queue('active'), queue('meta')]) await redis.set(key, 'wrong type');
@@ -210,6 +218,9 @@ describe('a planner', () => {
 
   it("refuses another fleet's Redis", async () => {
     await insider.link.redis.set('saltern:link:fleet', insider.link.keys.fleetId);
-    expect(await startWith({ redis_url: fleet.redis.url })).toMatchObject({ code: 1, stderr: expect.stringContaining('share root_dir') });
+    expect(await startWith({ redis_url: fleet.redis.url })).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('share root_dir'),
+    });
   });
 });

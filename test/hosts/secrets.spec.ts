@@ -12,7 +12,9 @@ function reveals(bytes: Buffer, depth = 0): boolean {
   if (SECRETS.some((secret) => text.includes(secret))) return true;
   if (depth === 3) return false;
   const inner = [
-    ...(text.match(/[\w+/-]{40,}/g) ?? []).flatMap((run) => [0, 1, 2, 3].map((skip) => Buffer.from(run.slice(skip), 'base64'))),
+    ...(text.match(/[\w+/-]{40,}/g) ?? []).flatMap((run) =>
+      [0, 1, 2, 3].map((skip) => Buffer.from(run.slice(skip), 'base64')),
+    ),
     ...(text.match(/[0-9a-f]{38,}/gi) ?? []).map((run) => Buffer.from(run, 'hex')),
   ];
   for (const skip of bytes.length < 60 ? [] : [0, 1, 2, 4, 14]) {
@@ -29,11 +31,20 @@ function reveals(bytes: Buffer, depth = 0): boolean {
 
 async function storedInRedis(): Promise<[string, Buffer][]> {
   const redis = fleet.redis.client();
-  const readers = { string: ['GET'], hash: ['HGETALL'], list: ['LRANGE', 0, -1], set: ['SMEMBERS'], zset: ['ZRANGE', 0, -1], stream: ['XRANGE', '-', '+'] };
+  const readers = {
+    string: ['GET'],
+    hash: ['HGETALL'],
+    list: ['LRANGE', 0, -1],
+    set: ['SMEMBERS'],
+    zset: ['ZRANGE', 0, -1],
+    stream: ['XRANGE', '-', '+'],
+  };
   const found = [];
   for (const key of await redis.keys('*')) {
     const [reader, ...args] = readers[await redis.type(key)] ?? ['GET'];
-    const values = [await redis.callBuffer(reader, key, ...args)].flat(4).flatMap((each) => (Buffer.isBuffer(each) ? [each] : Object.values(each ?? {})));
+    const values = [await redis.callBuffer(reader, key, ...args)]
+      .flat(4)
+      .flatMap((each) => (Buffer.isBuffer(each) ? [each] : Object.values(each ?? {})));
     found.push(...[Buffer.from(key), ...values].map((value) => [`Redis key ${key}`, Buffer.from(value)]));
   }
   return found;
@@ -72,7 +83,9 @@ beforeAll(async () => {
 afterAll(() => fleet.stop());
 
 it('would find a secret that is only compressed and encoded', () => {
-  const disguised = zlib.deflateRawSync(`${'padding of all sorts, 0123456789 '.repeat(3)}${JSON.stringify(process.versions)}${SECRETS[0]}`);
+  const disguised = zlib.deflateRawSync(
+    `${'padding of all sorts, 0123456789 '.repeat(3)}${JSON.stringify(process.versions)}${SECRETS[0]}`,
+  );
   expect(reveals(Buffer.from(JSON.stringify({ data: disguised.toString('base64') })))).toBe(true);
 });
 

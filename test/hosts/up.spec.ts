@@ -1,5 +1,16 @@
 import { afterEach, beforeEach, expect, it } from '@jest/globals';
-import { byId, command, descendantsOf, freePort, gate, isAlive, Part, saltern, Scratch, until } from '../support/fleet/index.js';
+import {
+  byId,
+  command,
+  descendantsOf,
+  freePort,
+  gate,
+  isAlive,
+  Part,
+  saltern,
+  Scratch,
+  until,
+} from '../support/fleet/index.js';
 
 let scratch: Scratch;
 let up: Part | undefined;
@@ -40,7 +51,8 @@ it('runs a fleet from a master file with a long root_dir, restarts what dies, an
   const twin = await saltern(['up', '-c', scratch.path('etc')]);
   expect(twin).toMatchObject({ code: 1, stderr: expect.stringContaining(`as pid ${up.pid}`) });
 
-  for (const pattern of [/^\S*redis-server/, / planner /, / metrics /, /--id local2/]) process.kill(pidOf(pattern), 'SIGKILL');
+  for (const pattern of [/^\S*redis-server/, / planner /, / metrics /, /--id local2/])
+    process.kill(pidOf(pattern), 'SIGKILL');
   await until('all are back', async () => (await run('*', 'test.echo', 'again')).local2 === 'again');
   expect(up.output.match(/is restarted/g)).toHaveLength(4);
 
@@ -51,7 +63,9 @@ it('runs a fleet from a master file with a long root_dir, restarts what dies, an
 
 it('runs from a minion file alone, leaves nothing when it is killed, and then resumes', async () => {
   await configure('minion', { id: 'laptop', grains: { role: 'web' } });
-  const sls = command('held', `echo {{ grains.role }} >> $WORK/trace; ${gate('never')}`) + command('rest', 'echo rest >> $WORK/trace');
+  const sls =
+    command('held', `echo {{ grains.role }} >> $WORK/trace; ${gate('never')}`) +
+    command('rest', 'echo rest >> $WORK/trace');
   scratch.write('states', { 'site.sls': sls });
   await start();
   const ended = run('local1', 'state.apply', 'site');
@@ -68,7 +82,9 @@ it('runs from a minion file alone, leaves nothing when it is killed, and then re
 it("gives its workers a minion file's grains and settings, and the master file's trees", async () => {
   await configure('master');
   scratch.configure('etc', 'minion', { master: 'elsewhere', grains: { rack: 7 }, motto: 'onward' });
-  scratch.write('states', { 'site.sls': command('show', 'echo {{ grains.id }} {{ grains.rack }} {{ opts.motto }} > $WORK/trace') });
+  scratch.write('states', {
+    'site.sls': command('show', 'echo {{ grains.id }} {{ grains.rack }} {{ opts.motto }} > $WORK/trace'),
+  });
   await start();
   await run('*', 'state.apply', 'site');
   expect(scratch.lines('trace')).toEqual(['local1 7 onward']);

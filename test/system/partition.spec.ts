@@ -48,7 +48,9 @@ function makeCertificate(name: string): { cert: string; key: string } {
 
 function addWorker(name: string, namespace: string, settings: object): Part {
   const own = { id: name, root_dir: scratch.path(name), master: HUB, tls_ca_file: scratch.path('hub.crt') };
-  const part = new Part(['worker', '-c', scratch.configure(`${name}/etc`, 'minion', { ...own, ...settings })], { under: inside(namespace) });
+  const part = new Part(['worker', '-c', scratch.configure(`${name}/etc`, 'minion', { ...own, ...settings })], {
+    under: inside(namespace),
+  });
   parts.set(name, part);
   return part.launch();
 }
@@ -91,7 +93,10 @@ it('enrols over TLS, by an operator and by a join token, and not with a planner 
   await Promise.all([near.ready(), far.ready()]);
 
   await addWorker('wary', 'near', { tls_ca_file: makeCertificate('other').cert }).says('certificate');
-  expect(JSON.parse((await cli('key', 'list', '--out', 'json')).stdout)).toMatchObject({ minions: ['far', 'near'], minions_pre: [] });
+  expect(JSON.parse((await cli('key', 'list', '--out', 'json')).stdout)).toMatchObject({
+    minions: ['far', 'near'],
+    minions_pre: [],
+  });
 });
 
 it('finishes a rollout after a partition heals, with each chunk run once', async () => {

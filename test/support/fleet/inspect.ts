@@ -39,6 +39,8 @@ export function byId(results: Record<string, { __id__: string }>) {
 
 /** A `cmd.run` state. `more` holds further arguments, as in `{ require: [{ cmd: 'first' }] }`. */
 export function command(id: string, text: string, more: Record<string, unknown> = {}): string {
-  const args = Object.entries({ name: text, ...more }).map(([name, value]) => `    - ${name}: ${JSON.stringify(value)}\n`);
+  const args = Object.entries({ name: text, ...more }).map(
+    ([name, value]) => `    - ${name}: ${JSON.stringify(value)}\n`,
+  );
   return `${id}:\n  cmd.run:\n${args.join('')}`;
 }

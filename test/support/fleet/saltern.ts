@@ -19,7 +19,9 @@ const commandOf = (words: readonly string[], { under = [] }: Launch) => [...unde
 
 /** Runs one command to its end. */
 export async function saltern(words: readonly string[], options: Launch = {}): Promise<Finished> {
-  const { exit, stdout, stderr } = await execute(commandOf(words, options), { env: { ...process.env, ...options.env } });
+  const { exit, stdout, stderr } = await execute(commandOf(words, options), {
+    env: { ...process.env, ...options.env },
+  });
   return { code: exit, stdout, stderr };
 }
 
@@ -49,7 +51,10 @@ export class Part {
     this.isReady = false;
     const [program, ...args] = commandOf(this.words, this.options);
     const env = { ...process.env, ...this.options.env };
-    this.child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] }).on('message', () => (this.isReady = true));
+    this.child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] }).on(
+      'message',
+      () => (this.isReady = true),
+    );
     for (const stream of [this.child.stdout, this.child.stderr]) stream.on('data', (text) => (this.output += text));
     this.exit = once(this.child, 'exit').then(([code]) => code);
     return this;

@@ -14,7 +14,10 @@ const hashOf = (text: string) => createHash('sha256').update(text).digest('hex')
 /** Opens a one-file tree afresh, as each run does, and counts the requests that reading the file takes. */
 async function read(content: string, served = content) {
   const file = { path: 'f', shownAs: 'f', sha256: hashOf(content), size: content.length, mode: 0o644 };
-  const manifest = JSON.stringify({ version: 1, environments: [{ name: 'base', files: [file], folders: [], symlinks: [] }] });
+  const manifest = JSON.stringify({
+    version: 1,
+    environments: [{ name: 'base', files: [file], folders: [], symlinks: [] }],
+  });
   let requests = 0;
   const cache = new SnapshotCache(folder, (route, save) => {
     requests += 1;

@@ -45,11 +45,14 @@ it('ends what is left of a group whose leader has gone', async () => {
   await closed;
 });
 
-it.each([{ startedAt: '1' }, { boot: 'an earlier boot' }])('leaves alone a stranger with the same pid: %j', async (other) => {
-  await record('read line');
-  const file = path.join(folder, 'commands/lane', `${child.pid}.json`);
-  fs.writeFileSync(file, JSON.stringify({ ...JSON.parse(fs.readFileSync(file, 'utf8')), ...other }));
-  expect(await survivors(0)).toEqual([]);
-  child.stdin.end('go\n');
-  expect(await once(child, 'exit')).toEqual([0, null]);
-});
+it.each([{ startedAt: '1' }, { boot: 'an earlier boot' }])(
+  'leaves alone a stranger with the same pid: %j',
+  async (other) => {
+    await record('read line');
+    const file = path.join(folder, 'commands/lane', `${child.pid}.json`);
+    fs.writeFileSync(file, JSON.stringify({ ...JSON.parse(fs.readFileSync(file, 'utf8')), ...other }));
+    expect(await survivors(0)).toEqual([]);
+    child.stdin.end('go\n');
+    expect(await once(child, 'exit')).toEqual([0, null]);
+  },
+);

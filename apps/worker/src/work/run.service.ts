@@ -39,7 +39,8 @@ export class RunService {
 
   /** Whether the journal now has the run's report. */
   async take(order: RunOrder, journal: JournalWriter, stay: Stay): Promise<boolean> {
-    const noteLoss = (): void => this.log.warn(`Run ${order.runId} has lost its lock, and stops after the current chunk`);
+    const noteLoss = (): void =>
+      this.log.warn(`Run ${order.runId} has lost its lock, and stops after the current chunk`);
     journal.lost.addEventListener('abort', noteLoss);
     const result = await withAnySignal([journal.lost, stay.ending], (stop) =>
       this.advance({ order, journal, stay, stop }).catch((error) => this.failure(order, error)),

@@ -46,7 +46,9 @@ export function register(program: Command): void {
 
   server('up', 'run Redis, a planner, metrics and workers on this machine', 'master or minion file', UP_EXAMPLES)
     .option('--workers <count>', 'how many workers to run, named local1, local2...', readCount, 1)
-    .action(({ configDir, workers }: Flags & { workers: number }) => runService(() => startPart('up', configDir, workers)));
+    .action(({ configDir, workers }: Flags & { workers: number }) =>
+      runService(() => startPart('up', configDir, workers)),
+    );
 
   server('planner', 'run a planner, on the Redis that redis_url names', 'master file', PLANNER_EXAMPLES).action(
     ({ configDir }: Flags) => runService(() => startPart('planner', configDir)),
@@ -54,9 +56,7 @@ export function register(program: Command): void {
 
   server('worker', "run this host's worker, for the planner that master names", 'minion file', WORKER_EXAMPLES)
     .option('--id <id>', 'the ID of this host, in place of the one in the minion file')
-    .action(({ configDir, id }: Flags & { id?: string }) =>
-      runService(() => startWorker(configDir, id)),
-    );
+    .action(({ configDir, id }: Flags & { id?: string }) => runService(() => startWorker(configDir, id)));
 
   server('metrics', "serve the fleet's Prometheus metrics", 'master file', METRICS_EXAMPLES).action(
     ({ configDir }: Flags) => runService(() => startPart('metrics', configDir)),

@@ -1,3 +1,5 @@
+import { HostError } from '@saltern/contracts';
+import { messageOf, ProblemError } from '@saltern/diagnostics';
 import { reportFailure } from '../../report-failure.js';
 
 /** What the `start` of a server's bundle resolves to. */
@@ -24,7 +26,7 @@ export async function runService(start: () => Promise<Service>): Promise<void> {
   let service: Service | undefined;
   let stopping = false;
   const exitAfter = (ending: Promise<void> | undefined): void =>
-    void (ending ?? Promise.resolve()).catch(reportFailure).finally(() => process.exit());
+    void (ending ?? Promise.resolve()).catch(report).finally(() => process.exit());
   const abort = (): void => {
     setTimeout(() => process.exit(1), ABORT_MS);
     exitAfter(service?.abort?.());
@@ -42,10 +44,23 @@ export async function runService(start: () => Promise<Service>): Promise<void> {
   try {
     service = await start();
   } catch (error) {
-    reportFailure(error);
+    report(error);
     process.exit();
   }
-  service.ended?.catch(reportFailure).finally(() => process.exit());
+  service.ended?.catch(report).finally(() => process.exit());
   await service.ready;
   if (process.connected) process.send?.(READY_MESSAGE);
+}
+
+/** A server's bundle has its own copy of each class of error, which `instanceof` does not recognise here. */
+function report(error: unknown): void {
+  if (descendsFrom(error, 'ProblemError')) reportFailure(new ProblemError((error as ProblemError).problems));
+  else reportFailure(descendsFrom(error, 'HostError') ? new HostError(messageOf(error)) : error);
+}
+
+function descendsFrom(error: unknown, className: string): boolean {
+  for (let link = error; link instanceof Error; link = Object.getPrototypeOf(link)) {
+    if (link.constructor.name === className) return true;
+  }
+  return false;
 }

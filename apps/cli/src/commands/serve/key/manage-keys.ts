@@ -22,7 +22,8 @@ export async function manageKeys(word: string | undefined, words: readonly strin
   const [action = 'list', subject] = asked[0] ?? [];
   for (const flag of ['grain', 'fingerprint', 'ttl'] as const) {
     const users: readonly string[] = USED_BY[flag];
-    if (flags[flag]?.length && !users.includes(action)) throw new HostError(`--${flag} is only for ${users.join(', ')}`);
+    if (flags[flag]?.length && !users.includes(action))
+      throw new HostError(`--${flag} is only for ${users.join(', ')}`);
   }
   const session = (): KeySession => new KeySession(ApiClient.open(flags), flags);
   const required = (): string => {
@@ -40,7 +41,8 @@ export async function manageKeys(word: string | undefined, words: readonly strin
     ['revoke', () => session().revoke(required())],
   ]);
   const act = actions.get(action.startsWith('fingerprint') ? 'finger' : action);
-  if (!act) throw new HostError(`There is no action '${action}'. ${didYouMean(action, actions.keys()) ?? 'See --help.'}`);
+  if (!act)
+    throw new HostError(`There is no action '${action}'. ${didYouMean(action, actions.keys()) ?? 'See --help.'}`);
   await act();
 }
 
@@ -130,7 +132,8 @@ class KeySession {
 
   private async confirm(action: string, keys: readonly KeyView[], byGlob: boolean): Promise<void> {
     if (this.flags.yes || (!process.stdin.isTTY && !byGlob)) return;
-    if (!process.stdin.isTTY) throw new HostError(`Add -y to ${action} keys by a glob when there is no terminal to ask on`);
+    if (!process.stdin.isTTY)
+      throw new HostError(`Add -y to ${action} keys by a glob when there is no terminal to ask on`);
     process.stderr.write(formatListing(listFingerprints(keys)));
     const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
     const answer = await terminal.question(`Go on and ${action} these? [y/N] `).catch(() => '');
