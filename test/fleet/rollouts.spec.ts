@@ -8,7 +8,10 @@ const HOSTS = ['h1', 'h2', 'h3', 'h4'];
 let fleet: Fleet;
 
 beforeAll(async () => {
-  fleet = await Fleet.start({ workers: HOSTS, pillar: { 'top.sls': "base:\n  '*': [word]\n", 'word.sls': 'word: old\n' } });
+  fleet = await Fleet.start({
+    workers: HOSTS,
+    pillar: { 'top.sls': "base:\n  '*': [word]\n", 'word.sls': 'word: old\n' },
+  });
 });
 
 afterAll(() => fleet?.stop());
@@ -35,7 +38,14 @@ describe('validation', () => {
   });
 
   it('goes on with the rest under --skip-invalid, and still fails', async () => {
-    const { code } = await fleet.run('*', 'state.apply', sls('skipping', 'true', invalidOnH3), '--skip-invalid', '--waves', '1,100%');
+    const { code } = await fleet.run(
+      '*',
+      'state.apply',
+      sls('skipping', 'true', invalidOnH3),
+      '--skip-invalid',
+      '--waves',
+      '1,100%',
+    );
     expect([code, traces('skipping')]).toEqual([1, ['h1', 'h2', 'h4']]);
   });
 
@@ -47,7 +57,14 @@ describe('validation', () => {
 
 describe('waves', () => {
   it('touches one host when the canary fails', async () => {
-    const { code, stderr } = await fleet.cli('run', '*', 'state.apply', sls('canary', 'false'), '--waves', '1,50%,100%');
+    const { code, stderr } = await fleet.cli(
+      'run',
+      '*',
+      'state.apply',
+      sls('canary', 'false'),
+      '--waves',
+      '1,50%,100%',
+    );
     expect([code, traces('canary')]).toEqual([1, ['h1']]);
     expect(stderr).toMatch(/halted after .*: 1 failed, 3 skipped/);
   });
@@ -73,16 +90,24 @@ describe('waves', () => {
   });
 
   it('waits for an approval of each wave, and is deaf to edits of either tree meanwhile', async () => {
-    const managed = 'copy:\n  file.managed:\n    - name: $WORK/copy.{{ grains.id }}\n    - source: salt://copy.jinja\n    - template: jinja\n';
+    const managed =
+      'copy:\n  file.managed:\n    - name: $WORK/copy.{{ grains.id }}\n    - source: salt://copy.jinja\n    - template: jinja\n';
     fleet.write('states', { 'copy.jinja': 'first {{ pillar.word }}\n' });
-    const rollout = await start(sls('approved', 'true', managed), { waves: '1,1,100%', approval: true, wavePause: 0.3 });
+    const rollout = await start(sls('approved', 'true', managed), {
+      waves: '1,1,100%',
+      approval: true,
+      wavePause: 0.3,
+    });
     await rollout.when('awaits approval', ({ status }) => status === 'awaiting-approval');
     expect(traces('approved')).toEqual(['h1']);
 
     fleet.write('states', { 'copy.jinja': 'second\n', 'approved.sls': tracing('edited') });
     fleet.write('pillar', { 'word.sls': 'word: new\n' });
     expect(await fleet.cli('rollout', 'approve', rollout.id)).toMatchObject({ code: 0 });
-    await rollout.when('awaits the second approval', ({ status, wave }) => status === 'awaiting-approval' && wave === 2);
+    await rollout.when(
+      'awaits the second approval',
+      ({ status, wave }) => status === 'awaiting-approval' && wave === 2,
+    );
     expect(await rollout.post('approve', { wave: 1 })).toMatchObject({ status: 409 });
     expect(traces('approved')).toEqual(['h1', 'h2']);
     await rollout.post('approve');
@@ -115,7 +140,10 @@ describe('waves', () => {
   it('takes back a queued run when it halts, and lets a started one finish', async () => {
     const blocker = await start(sls('blocker', gate('blocker')), { target: 'h3' });
     await fleet.untilLine('blocker', 'h3');
-    const rollout = await start(sls('halting', `${gate('halting.{{ grains.id }}')}; ${failingOn('h1')}`), { target: 'h[123]', maxFailures: 0 });
+    const rollout = await start(sls('halting', `${gate('halting.{{ grains.id }}')}; ${failingOn('h1')}`), {
+      target: 'h[123]',
+      maxFailures: 0,
+    });
     await rollout.when('runs two hosts', ({ counts }) => counts.running === 2);
     fleet.open('halting.h1');
     await rollout.when('has skipped a host', ({ counts }) => counts.skipped);
@@ -133,7 +161,11 @@ describe('steering', () => {
     await fleet.untilLine('pausing', 'h1');
     expect((await fleet.cli('rollout', 'pause', rollout.id)).stdout).toContain('paused');
     fleet.open('pausing');
-    expect(await rollout.when('has one host done', ({ counts }) => counts.succeeded)).toMatchObject({ status: 'paused', pausedBy: 'admin', counts: { succeeded: 1, ready: 3 } });
+    expect(await rollout.when('has one host done', ({ counts }) => counts.succeeded)).toMatchObject({
+      status: 'paused',
+      pausedBy: 'admin',
+      counts: { succeeded: 1, ready: 3 },
+    });
     await rollout.post('resume');
     expect(await fleet.cli('rollout', 'watch', rollout.id)).toMatchObject({ code: 0 });
     expect(fleet.lines('pausing')).toEqual(HOSTS);
@@ -145,17 +177,32 @@ describe('steering', () => {
     const [pid] = await until('the command runs', () => fleet.lines('pid').length > 0 && fleet.lines('pid'));
     expect((await fleet.run('h1', 'test.ping')).returns).toEqual({ h1: true });
     await fleet.cli('rollout', 'cancel', rollout.id);
-    expect(await rollout.ended()).toMatchObject({ status: 'cancelled', cancelledBy: 'admin', counts: { cancelled: 4 } });
+    expect(await rollout.ended()).toMatchObject({
+      status: 'cancelled',
+      cancelledBy: 'admin',
+      counts: { cancelled: 4 },
+    });
     expect([fs.existsSync(`/proc/${pid}`), traces('endless')]).toEqual([false, ['h1']]);
   });
 
   it('goes on when its terminal is closed', async () => {
-    const terminal = new Part(['run', '-c', fleet.configDir, '*', 'state.apply', sls('detached', gate('detached')), '-b', '1']).launch();
+    const terminal = new Part([
+      'run',
+      '-c',
+      fleet.configDir,
+      '*',
+      'state.apply',
+      sls('detached', gate('detached')),
+      '-b',
+      '1',
+    ]).launch();
     await fleet.untilLine('detached', 'h1');
     await terminal.kill();
     fleet.open('detached');
     await fleet.untilLine('detached', 'h4');
-    expect((await fleet.cli('rollout', 'list', '--limit', '1')).stdout).toMatch(/\d{20} .* admin +state\.apply detached +\* /);
+    expect((await fleet.cli('rollout', 'list', '--limit', '1')).stdout).toMatch(
+      /\d{20} .* admin +state\.apply detached +\* /,
+    );
   });
 });
 

@@ -71,7 +71,13 @@ let fleet: Fleet;
 beforeAll(async () => {
   const host = (role: string) => ({ grains: { role }, flavour: `${role}-flavour` });
   const workers = { web1: host('web'), web2: host('web'), db1: host('db') };
-  fleet = await Fleet.start({ states, pillar, workers, metrics: true, master: { nodegroups: { backs: 'db* or L@web2' } } });
+  fleet = await Fleet.start({
+    states,
+    pillar,
+    workers,
+    metrics: true,
+    master: { nodegroups: { backs: 'db* or L@web2' } },
+  });
 });
 
 afterAll(() => fleet?.stop());
@@ -95,13 +101,33 @@ describe('saltern run', () => {
   });
 
   it('tells the event stream of each state, and of nothing secret', async () => {
-    const rollout = await RolloutHandle.start(fleet, { target: 'web1', args: ['site'], kwargs: { pillar: { port: 'p-4431' } } });
+    const rollout = await RolloutHandle.start(fleet, {
+      target: 'web1',
+      args: ['site'],
+      kwargs: { pillar: { port: 'p-4431' } },
+    });
     await rollout.ended();
     const events = await eventsOf(fleet, rollout.id);
-    expect(events.map(({ type }) => type)).toEqual(['rollout-started', 'plan-compiled', 'run-finished', 'host-finished', 'rollout-finished']);
-    expect(events[2].states[1]).toEqual({ sls: 'site', id: 'config', function: 'file.managed', result: true, changed: true, retries: 0, seconds: expect.any(Number) });
+    expect(events.map(({ type }) => type)).toEqual([
+      'rollout-started',
+      'plan-compiled',
+      'run-finished',
+      'host-finished',
+      'rollout-finished',
+    ]);
+    expect(events[2].states[1]).toEqual({
+      sls: 'site',
+      id: 'config',
+      function: 'file.managed',
+      result: true,
+      changed: true,
+      retries: 0,
+      seconds: expect.any(Number),
+    });
     expect(fleet.lines('web1/site.conf')).toEqual(['server web1 port p-4431']);
-    expect(JSON.stringify([events, await rollout.get(), await rollout.runs()]) + fleet.planner.output).not.toContain('p-4431');
+    expect(JSON.stringify([events, await rollout.get(), await rollout.runs()]) + fleet.planner.output).not.toContain(
+      'p-4431',
+    );
   });
 
   it.each([
@@ -120,17 +146,24 @@ describe('saltern run', () => {
   it('counts the guard that a cycle trips', async () => {
     const rollout = await RolloutHandle.start(fleet, { target: 'web1', args: ['bad_cycle'] });
     await rollout.ended();
-    expect(await eventsOf(fleet, rollout.id)).toContainEqual(expect.objectContaining({ type: 'plan-compiled', guards: ['requisite_cycle'] }));
+    expect(await eventsOf(fleet, rollout.id)).toContainEqual(
+      expect.objectContaining({ type: 'plan-compiled', guards: ['requisite_cycle'] }),
+    );
   });
 
   it('shows a failure that every host shares once, without the states that it blocked', async () => {
     const { code, stderr } = await fleet.cli('run', '*', 'state.apply', 'fails');
     expect(code).toBe(1);
-    expect(stderr).toMatch(/^\ndb1, web1, web2:\n +\S+fails\.sls:1:1: broken \(test\.fail_without_changes\): .*\n\nRollout \d{20} failed after .*: 3 failed\n$/);
+    expect(stderr).toMatch(
+      /^\ndb1, web1, web2:\n +\S+fails\.sls:1:1: broken \(test\.fail_without_changes\): .*\n\nRollout \d{20} failed after .*: 3 failed\n$/,
+    );
   });
 
   it("runs execution functions, with the command's failure as its own", async () => {
-    expect(await fleet.run('*', 'test.ping')).toMatchObject({ code: 0, returns: { db1: true, web1: true, web2: true } });
+    expect(await fleet.run('*', 'test.ping')).toMatchObject({
+      code: 0,
+      returns: { db1: true, web1: true, web2: true },
+    });
     expect(await fleet.run('db1', 'cmd.run', 'echo no; exit 3')).toMatchObject({ code: 1, returns: { db1: 'no' } });
     const { returns } = await fleet.run('*1', 'pillar.get', 'password');
     expect(returns).toEqual({ db1: 'only-for-db1', web1: '' });
@@ -142,7 +175,16 @@ describe('saltern run', () => {
   });
 
   it("records who started a rollout, and the tree's commit", async () => {
-    const git = (...words: string[]) => execFileSync('git', ['-C', fleet.path('states'), '-c', 'user.name=t', '-c', 'user.email=t@example.com', ...words]).toString();
+    const git = (...words: string[]) =>
+      execFileSync('git', [
+        '-C',
+        fleet.path('states'),
+        '-c',
+        'user.name=t',
+        '-c',
+        'user.email=t@example.com',
+        ...words,
+      ]).toString();
     git('init', '-q');
     git('commit', '-q', '--allow-empty', '-m', 'First');
     git('pack-refs', '--all');
@@ -171,9 +213,15 @@ describe('targets', () => {
   });
 
   it('fails when it matches nothing, names an unknown host, or is malformed', async () => {
-    expect(await fleet.cli('run', 'wbe1', 'test.ping')).toMatchObject({ code: 2, stderr: expect.stringContaining("No host matches the target 'wbe1'") });
+    expect(await fleet.cli('run', 'wbe1', 'test.ping')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("No host matches the target 'wbe1'"),
+    });
     const post = (body: object) => fleet.api('POST', '/v1/rollouts', { body });
-    expect(await post({ target: ['web1', 'web3'] })).toMatchObject({ status: 422, body: { message: expect.stringContaining('web3') } });
+    expect(await post({ target: ['web1', 'web3'] })).toMatchObject({
+      status: 422,
+      body: { message: expect.stringContaining('web3') },
+    });
     expect(await post({ target: 'web1 and', targetType: 'compound' })).toMatchObject({ status: 400 });
   });
 });
@@ -181,7 +229,10 @@ describe('targets', () => {
 describe('templates on the planner', () => {
   it("ask the host, once for each call, and see the host's configuration", async () => {
     const { returns } = await fleet.run('*1', 'state.apply', 'asks');
-    expect(Object.values(returns).map((results) => Object.values(results)[0].name)).toEqual(['1 2 False db-flavour', '1 2 False web-flavour']);
+    expect(Object.values(returns).map((results) => Object.values(results)[0].name)).toEqual([
+      '1 2 False db-flavour',
+      '1 2 False web-flavour',
+    ]);
     expect(fleet.lines('asked.db1')).toHaveLength(2);
   });
 

@@ -54,7 +54,11 @@ export class RolloutHandle {
 export async function eventsOf(fleet: Fleet, rollout?: string) {
   const stream = new EventStream(fleet.redis.client());
   const events = [];
-  for (let batch = await stream.read(STREAM_START); batch.events.length > 0; batch = await stream.read(batch.position)) {
+  for (
+    let batch = await stream.read(STREAM_START);
+    batch.events.length > 0;
+    batch = await stream.read(batch.position)
+  ) {
     events.push(...batch.events);
   }
   return events.filter((event) => event.rollout === (rollout ?? event.rollout));
