@@ -96,9 +96,12 @@ export function replaceMatches(text: string, pattern: RegExp, replacement: (matc
   let result = '';
   let done = 0;
   spendOn(text);
-  for (const match of text.matchAll(pattern)) {
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     result += text.slice(done, match.index) + replacement(match);
     done = match.index + match[0].length;
+    // Set afresh, because `replacement` may have used the same pattern.
+    pattern.lastIndex = match[0] === '' ? done + ((text.codePointAt(done) ?? 0) > 0xffff ? 2 : 1) : done;
     if (result.length > limits.rendered_bytes) allowText(result.length);
     spend();
   }

@@ -1,11 +1,14 @@
 import { hashOf } from './hash.js';
 import type { Value } from './value.js';
 
+/** Shared by every dict until its first key, because most calls make an empty one for their keywords. */
+const NO_ENTRIES = new Map<Value, Value>();
+
 /** Python's dict: insertion order, and keys of any hashable type. No key is special, `__proto__` included. */
 export class Dict implements Iterable<[Value, Value]> {
   /** Set where Salt would hold an `OrderedDict`, whose keys its YAML output leaves unsorted. */
   ordered = false;
-  private readonly entries = new Map<Value, Value>();
+  private entries = NO_ENTRIES;
   /** The stored form of each key that is not text. Most dicts never need it. */
   private storedKeys: Map<string, Value> | undefined;
 
@@ -32,6 +35,7 @@ export class Dict implements Iterable<[Value, Value]> {
   set(key: Value, value: Value): this {
     const stored = this.stored(key);
     if (typeof stored !== 'string') (this.storedKeys ??= new Map()).set(hashOf(stored), stored);
+    if (this.entries === NO_ENTRIES) this.entries = new Map();
     this.entries.set(stored, value);
     return this;
   }

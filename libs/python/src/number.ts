@@ -40,6 +40,12 @@ export function parseDecimal(text: string): number | undefined {
   return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/.test(plain) ? Number(plain) : undefined;
 }
 
+/** Python's `int()` of a float. */
+export function truncateFloat(value: number): number | bigint {
+  if (!Number.isFinite(value)) throw new PyError('ValueError', 'Only a finite number can be made whole');
+  return int(BigInt(Math.trunc(value)));
+}
+
 /** Python's `round()`: halves go to the even neighbour. Without `digits` the result is an int. */
 export function roundNumber(value: Value, digits?: number): Value {
   const number = numberOf(value);
@@ -53,10 +59,7 @@ export function roundNumber(value: Value, digits?: number): Value {
   }
   const float = expectNumber(value);
   const sign = float < 0 || Object.is(float, -0) ? '-' : '';
-  if (digits === undefined) {
-    if (!Number.isFinite(float)) throw new PyError('ValueError', 'Only a finite number can be made whole');
-    return int(BigInt(sign + scaleFloat(float, 0)));
-  }
+  if (digits === undefined) return int(BigInt(sign + scaleFloat(float, 0)));
   if (!Number.isFinite(float) || digits > 400) return value;
   const places = Math.max(digits, -400);
   return new Float(Number(`${sign}${scaleFloat(float, places)}e${-places}`));

@@ -5,7 +5,6 @@ import {
   expectNumber,
   Float,
   formatValue,
-  int,
   isTruthy,
   multiply,
   numberOf,
@@ -15,6 +14,7 @@ import {
   PyError,
   roundNumber,
   signed,
+  truncateFloat,
   unexpectedType,
   withParameters,
   type Value,
@@ -36,7 +36,7 @@ function toInt(value: Value, fallback: Value = 0, base: Value = 10): Value {
   const exact = typeof plain === 'string' ? parseInteger(plain, expectInt(base)) : numberOf(plain);
   if (exact !== undefined && !(plain instanceof Float)) return exact;
   const float = floatOf(plain);
-  return float !== undefined && Number.isFinite(float) ? int(BigInt(Math.trunc(float))) : fallback;
+  return float !== undefined && Number.isFinite(float) ? truncateFloat(float) : fallback;
 }
 
 function toFloat(value: Value, fallback: Value = new Float(0)): Value {
@@ -50,7 +50,7 @@ function round(value: Value, precision: Value = 0, method: Value = 'common'): Va
     throw new PyError('ValueError', 'The method must be common, ceil or floor');
   const scale = power(10, precision);
   expectNumber(value);
-  return divide(roundNumber(new Float(Math[method](expectNumber(multiply(value, scale))))), scale);
+  return divide(truncateFloat(Math[method](expectNumber(multiply(value, scale)))), scale);
 }
 
 function absolute(value: Value): Value {

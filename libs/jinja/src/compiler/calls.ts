@@ -17,6 +17,9 @@ function compileArguments(out: Emitter, given: Arguments): (frame: Frame) => Giv
   for (const value of [...positional, spread, ...named.map(([, each]) => each), namedSpread]) {
     if (value) compileExpr(out, value);
   }
+  if (names.length === 0 && !spread && !namedSpread) {
+    return (frame) => ({ args: frame.popMany(positional.length), kwargs: new Dict() });
+  }
   return (frame) => {
     const more = namedSpread && expectDict(frame.pop());
     const kwargs = new Dict();

@@ -30,14 +30,13 @@ export class Macro extends PyObject {
     const scope = new Scope(this.scope);
     const absent: string[] = [];
     const unused = kwargs.size > 0 ? new Dict(kwargs) : kwargs;
-    const bind = (parameter: string, positional: Value | undefined) => {
-      const value = positional === undefined ? unused.get(parameter) : positional;
+    for (const [index, parameter] of (extras.has('caller') ? [...parameters, 'caller'] : parameters).entries()) {
+      const byPosition = index < args.length && index < parameters.length;
+      const value = byPosition ? args[index] : unused.get(parameter);
       if (value === undefined) absent.push(parameter);
       else scope.set(parameter, value);
-      if (positional === undefined) unused.delete(parameter);
-    };
-    parameters.forEach((parameter, index) => bind(parameter, args[index]));
-    if (extras.has('caller')) bind('caller', undefined);
+      if (!byPosition) unused.delete(parameter);
+    }
     if (extras.has('kwargs')) scope.set('kwargs', new Dict(unused));
     else for (const key of unused.keys()) throw this.refusal(str(key));
     if (extras.has('varargs')) scope.set('varargs', new Tuple(args.slice(parameters.length)));

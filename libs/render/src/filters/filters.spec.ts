@@ -20,6 +20,13 @@ describe("Salt's filters", () => {
     expect(await attempt(`{{ ${expression} }}`, salt)).toBe(expected);
   });
 
+  it.each(['1e999 | to_num', "('9' * 400 ~ '.0') | human_to_bytes"])(
+    'refuse a number that has no end: %s',
+    async (expression) => {
+      expect((await problemIn(`{{ ${expression} }}`, salt)).message).toContain('finite');
+    },
+  );
+
   it("report what a template raises in the template's words", async () => {
     const problem = await problemIn("\n{{ raise('No database is set') }}", salt);
     expect(problem).toMatchObject({ code: 'raised', message: 'No database is set', place: { line: 2 } });

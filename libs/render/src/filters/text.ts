@@ -8,7 +8,6 @@ import {
   expectText,
   Float,
   getAttribute,
-  int,
   isHashable,
   isInt,
   isSpace,
@@ -26,6 +25,7 @@ import {
   strftime,
   stripText,
   toList,
+  truncateFloat,
   withParameters,
   type Value,
 } from '@saltern/python';
@@ -37,10 +37,10 @@ function toBool(value: Value): boolean {
   return value === true || (!isHashable(value) && isTruthy(value));
 }
 
-const truncated = (value: Value) => (value instanceof Float ? int(BigInt(Math.trunc(value.value))) : value);
+const truncated = (value: Value) => (value instanceof Float ? truncateFloat(value.value) : value);
 
 export function toNumber(value: Value): Value {
-  if (typeof value !== 'string') return isInt(value) ? value : truncated(new Float(expectNumber(value)));
+  if (typeof value !== 'string') return isInt(value) ? value : truncateFloat(expectNumber(value));
   const decimal = parseDecimal(value);
   return parseInteger(value) ?? (decimal === undefined ? value : new Float(decimal));
 }
