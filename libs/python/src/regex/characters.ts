@@ -21,6 +21,7 @@ export function translateSet({ negated, ranges, categories, flags }: CharacterSe
     if (category === category.toLowerCase()) members += categoryMembers(category, flags);
     else opposites.push(`[^${categoryMembers(category, flags)}]`);
   }
+  if (!negated && categories.length === 0 && spelled.length === 1 && !members.includes('-')) return members;
   if (opposites.length === 0) return `[${negated ? '^' : ''}${members}]`;
   const union = members ? [`[${members}]`, ...opposites] : opposites;
   if (union.length === 1 && !negated) return union.join('');

@@ -55,6 +55,10 @@ describe('compileRegex', () => {
     },
   );
 
+  it('refuses a pattern that is too large for V8', () => {
+    expect(() => compileRegex('a+b'.repeat(100_000)).search('ab')).toThrow(PyError);
+  });
+
   it('refuses a bad replacement even when nothing matches', () => {
     expect(() => compileRegex('a').sub('\\2', '')).toThrow('no group 2');
   });

@@ -1,5 +1,6 @@
 import { PyError, Tuple } from '../value.js';
 import { parsePattern } from './parser.js';
+import { regexError } from './syntax.js';
 import { parseTemplate, type Template } from './template.js';
 import { translate, type Translation } from './translate.js';
 
@@ -134,10 +135,15 @@ export class PyRegex {
 
   private execute(form: keyof typeof FORMS, text: string, from: number): PyMatch | null {
     const { source, flags, slots } = this.translation;
-    const expression = (this.forms[form] ??= FORMS[form](source, flags));
-    expression.lastIndex = from;
-    const found = expression.exec(text);
-    return found && new PyMatch(this, found, slots);
+    try {
+      const expression = (this.forms[form] ??= FORMS[form](source, flags));
+      expression.lastIndex = from;
+      const found = expression.exec(text);
+      return found && new PyMatch(this, found, slots);
+    } catch {
+      // V8 compiles on first use, and has limits on both the size of a pattern and the depth of its backtracking.
+      throw regexError('The regular expression is too large, or repeats too often on this text');
+    }
   }
 }
 

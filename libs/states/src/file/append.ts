@@ -17,7 +17,7 @@ import {
   type Edit,
 } from '@saltern/host/edits';
 import { diffTexts, linesOf, unifiedDiff, withoutEnding } from '@saltern/host/files';
-import { escapeRegex, PyError, splitLines } from '@saltern/python';
+import { PyError, splitLines } from '@saltern/python';
 import { textsOf } from './contents.js';
 import { editedFile, editVerdict } from './edit.js';
 import { ensureParent } from './ownership.js';
@@ -83,7 +83,23 @@ async function textsToAdd(args: Arguments, context: StateContext): Promise<strin
 /** Whole lines that have the words of the text in order, with any spacing or none between them. */
 function hasWords(file: string, text: string): boolean {
   const words = text.split(/[ \t\r\n]+/).filter(Boolean);
-  return containsMatch(plainView(file).plain, `^[^\\S\\n]*${words.map(escapeRegex).join('\\s*')}[^\\S\\n]*$`);
+  const { plain } = plainView(file);
+  const [space, lineEnd] = [/[ \t-\r]*/y, /[ \t\r]*(?:\n|$)/y];
+  const after = (sticky: RegExp, from: number) => {
+    sticky.lastIndex = from;
+    return sticky.test(plain) ? sticky.lastIndex : undefined;
+  };
+  // Not one regular expression, because a long text would be too large for that.
+  for (const start of plain.matchAll(/(?<=^|\n)[ \t]*/g)) {
+    let position = start.index + start[0].length;
+    const hasAll = words.every((word, index) => {
+      const at = index === 0 ? position : (after(space, position) ?? position);
+      position = at + word.length;
+      return plain.startsWith(word, at);
+    });
+    if (hasAll && after(lineEnd, position) !== undefined) return true;
+  }
+  return false;
 }
 
 /** Salt tries only the pattern, so it adds a text such as `a+b` again on every run. */
