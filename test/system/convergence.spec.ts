@@ -38,7 +38,12 @@ async function play(host: TestHost, scenario: Scenario) {
   if (scenario.predicted) expect(prediction.changes).toEqual(scenario.predicted);
   if (verify) await expect(host.sh(verify)).rejects.toThrow();
 
-  const [done] = judge(await host.apply(sls), scenario, result, nature === 'fails' ? undefined : acts);
+  const [done] = judge(
+    await host.apply(sls),
+    scenario,
+    result,
+    nature === 'fails' ? undefined : acts && !scenario.silent,
+  );
   expect(done.changes).toMatchObject(scenario.changes ?? {});
   if (verify) await host.sh(verify);
 

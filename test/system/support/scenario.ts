@@ -17,6 +17,8 @@ export interface Scenario {
   predicted?: Record<string, unknown>;
   /** For a function that does not converge: it acts on every run, it only ever looks, or it is there to fail. */
   nature?: 'acts-every-time' | 'never-changes' | 'fails';
+  /** The run acts and yet, as in Salt, reports no changes. `verify` shows that it acted. */
+  silent?: true;
   /** The dry run's result, for the few functions to which Salt gives another than None. */
   dryResult?: boolean;
 }

@@ -1,0 +1,30 @@
+import path from 'node:path';
+import type { WritableHost } from '@saltern/contracts';
+import { isFolder, linesOf, makeFolders, readText, writeFile } from '../files/index.js';
+
+// Files of `name = value` lines, such as sysctl.conf and /etc/default/locale.
+
+const nameOn = (line: string) => /^\s*([^\s#;=][^=]*?)\s*=/.exec(line)?.[1];
+
+/** Every value that the file gives the name, as written, in order. */
+export function assignedValues(file: string, name: string): string[] {
+  const lines = linesOf(readText(file) ?? '').filter((line) => nameOn(line) === name);
+  return lines.map((line) => line.slice(line.indexOf('=') + 1).trim());
+}
+
+/** Puts `line` in the place of each line that assigns the name, or else at the end. A new file starts with `header`. */
+export async function assign(host: WritableHost, file: string, name: string, line: string, header = ''): Promise<void> {
+  const old = linesOf(readText(file) ?? header).map((each) => each.replace(/\n?$/, '\n'));
+  const replaced = old.map((each) => (nameOn(each) === name ? `${line}\n` : each));
+  makeFolders(host, path.dirname(file));
+  await writeFile(
+    host,
+    file,
+    [...replaced, ...(old.some((each) => nameOn(each) === name) ? [] : [`${line}\n`])].join(''),
+  );
+}
+
+/** Whether systemd is the init system, so that its daemons own the settings. */
+export function runsSystemd(): boolean {
+  return isFolder('/run/systemd/system');
+}

@@ -1,0 +1,31 @@
+import { arg, satisfied, stateFunction, type StateSet } from '@saltern/contracts';
+import { generateLocale, isAvailable, isSystemLocale, setSystemLocale } from '@saltern/host/settings';
+import { simpleChange } from '../simple-change.js';
+
+const parameters = { name: arg.text.required('The locale, such as en_US.UTF-8.') };
+
+const present = stateFunction({
+  summary: 'Generates a locale.',
+  parameters,
+  others: 'rejected',
+  async check({ name }, { host }) {
+    if (await isAvailable(host, name)) return satisfied(`The locale ${name} is available`);
+    return simpleChange(`The locale ${name}`, 'generated', { locale: name }, (writable) =>
+      generateLocale(writable, name),
+    );
+  },
+});
+
+const system = stateFunction({
+  summary: "Sets the system's locale.",
+  parameters,
+  others: 'rejected',
+  check({ name }, { host }) {
+    if (isSystemLocale(host, name)) return satisfied(`The system's locale is ${name}`);
+    return simpleChange("The system's locale", `set to ${name}`, { locale: name }, (writable) =>
+      setSystemLocale(writable, name),
+    );
+  },
+});
+
+export const localeStates: StateSet = { 'locale.present': present, 'locale.system': system };
