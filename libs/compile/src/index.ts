@@ -1,8 +1,9 @@
 export { matchFunctions } from './match/functions.js';
 export { compileTarget, matchesTarget } from './match/target.js';
 export * from './match/types.js';
-export { compilePillar, type CompiledPillar, type PillarOptions } from './pillar/compile-pillar.js';
+export { compilePillar, type PillarOptions } from './pillar/compile-pillar.js';
 export { explainPillar, type PillarExplanation, type PillarSetting } from './pillar/explain.js';
+export type { CompiledPillar } from './pillar/pass.js';
 export { singleChunk } from './states/chunks.js';
 export { compileStates, type CompiledStates, type StateOptions } from './states/compile-states.js';
 export { compileTop } from './top/state-top.js';

@@ -1,6 +1,7 @@
-import { option } from '@saltern/config';
+import { option, optionOrigin } from '@saltern/config';
 import { arg, type Config } from '@saltern/contracts';
 import { Dict } from '@saltern/python';
+import type { Report } from './report.js';
 
 export function flagSetting(config: Config, name: string, fallback = false): boolean {
   return option(config, name, arg.flag.default(fallback, name));
@@ -13,6 +14,16 @@ export function textSetting(config: Config, name: string): string | undefined {
 
 export function listSetting(config: Config, name: string): readonly string[] {
   return option(config, name, arg.texts.default([], name));
+}
+
+/** The first choice is the default. As in Salt, it also stands in for a value that is none of them. */
+export function choiceSetting<T extends string>(config: Config, name: string, choices: readonly [T, ...T[]], report: Report): T {
+  const written = textSetting(config, name) ?? choices[0];
+  const chosen = choices.find((choice) => choice === written);
+  if (chosen) return chosen;
+  const message = `The setting '${name}' cannot be '${written}', so it is taken as '${choices[0]}'`;
+  report.warn(optionOrigin(config.opts, name), 'invalid-config', message, { hint: `It is one of ${choices.join(', ')}.` });
+  return choices[0];
 }
 
 export function nodegroupsOf({ opts }: Config): Dict {

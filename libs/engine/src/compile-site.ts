@@ -41,6 +41,6 @@ export function minionOf(site: CompileSite, side: TreeSide, pillar: Dict, option
 
 export function pillarAt(site: CompileSite, settings: CallSettings): Promise<{ pillar: Dict; problems: Problem[] }> {
   const { pillar: override, saltenv, pillarenv } = settings;
-  const minion = minionOf(site, site.pillars, new Dict(), optionsFor({ ...settings, topFile: undefined }));
+  const minion = minionOf(site, site.pillars, new Dict(), optionsFor({ test: settings.test }));
   return compilePillar(minion, { override, saltenv, pillarenv, seesItself: site.masterless });
 }

@@ -31,7 +31,7 @@ function inspectionSite({ config, grains = new Dict(), askHost }: InspectOptions
 /** The minion that `compilePillar` takes, for a caller that wants more of it than the data. */
 export function pillarMinionFor(options: InspectOptions): Minion {
   const site = inspectionSite(options);
-  return minionOf(site, site.pillars, new Dict(), optionsFor(options));
+  return minionOf(site, site.pillars, new Dict(), optionsFor({ test: options.test }));
 }
 
 /** Compiles and validates as the planner would, without touching a machine. */

@@ -41,6 +41,9 @@ async function prepareStates(call: StateCall, site: CompileSite): Promise<Prepar
     return done({ kind: 'value', value: view, exitCode: ExitCode.ok }, problems);
   if (!plan || hasErrors(problems)) return done(refusal(problems));
   if (plan.chunks.length === 0 && !call.sls) return done(noStatesFor(site.states.config.id), problems);
+  // salt-call counts a run with no results as failed.
+  if (plan.chunks.length === 0 && site.masterless)
+    return done({ kind: 'states', results: [], exitCode: ExitCode.stateFailed }, problems);
   return { kind: 'work', work: { kind: 'plan', plan, grains: site.grains, pillar, options }, warnings: problems };
 }
 

@@ -1,4 +1,4 @@
-import { arg, ArgumentError, dataFunction, readArguments, type FunctionSet, type Minion } from '@saltern/contracts';
+import { arg, ArgumentError, dataFunction, ParameterType, readArguments, type FunctionSet, type Minion } from '@saltern/contracts';
 import { Dict, isTruthy, sequenceOf, str, type Value } from '@saltern/python';
 import { copyData, mergeData } from '@saltern/render';
 import { matchesTarget, targetHostOf } from './target.js';
@@ -6,7 +6,9 @@ import { TARGET_TYPES, type TargetType } from './types.js';
 
 const tgt = arg.any.required('The target');
 const minion_id = arg.text.optional("An ID to test in place of the host's own");
-const tgt_type = arg.choice(...TARGET_TYPES).default('compound', 'How to read each target');
+const targetType = arg.choice(...TARGET_TYPES);
+// Salt looks the type up among its Python functions, where `list` is spelt `list_`.
+const tgt_type = new ParameterType('matcher', (value) => targetType.read(value === 'list_' ? 'list' : value)).default('compound', 'How to read each target');
 const merge = arg.dict.optional('Merged over the chosen value');
 const merge_lists = arg.flag.default(false, 'Join lists while merging');
 

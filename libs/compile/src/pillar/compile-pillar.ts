@@ -1,129 +1,39 @@
-import { withOptions } from '@saltern/config';
-import type { Config, Minion } from '@saltern/contracts';
-import type { Problem } from '@saltern/diagnostics';
-import { Dict } from '@saltern/python';
+import type { Minion } from '@saltern/contracts';
+import { hasErrors } from '@saltern/diagnostics';
+import { Dict, isTruthy } from '@saltern/python';
 import { copyData } from '@saltern/render';
 import { Report } from '../report.js';
-import { flagSetting, textSetting } from '../settings.js';
-import { SlsTree } from '../sls-tree.js';
-import { readPillarTop, selectPillar, type PillarTop } from '../top/pillar-top.js';
-import type { TopSource } from '../top/top-file.js';
-import { decryptPillar } from './decrypt.js';
-import { externalPillars } from './external/index.js';
-import { mergeFor, type Merge, type PillarLayer } from './merger.js';
-import { SlsPillar } from './sls-pillar.js';
+import { mergeFor, overrideLayer } from './merger.js';
+import { compileOnce, seeing, type CompiledPillar, type PassOptions } from './pass.js';
 import { WatchedDict } from './watched-dict.js';
 
-export interface PillarOptions {
-  /** `pillar=` on the command line. */
-  readonly override?: Dict;
-  readonly pillarenv?: string;
-  readonly saltenv?: string;
-  /**
-   * `salt-call --local` compiles pillar as it starts, and again for a state run or `pillar.items`, when the files see
-   * the first result as `pillar`. Masterless trees depend on that. Here only a tree that looks is compiled again.
-   */
+export interface PillarOptions extends PassOptions {
+  /** Gives the result of `salt-call --local`, which compiles pillar twice, and not that of a master. */
   readonly seesItself?: boolean;
 }
 
-export interface CompiledPillar {
-  /** Incomplete beside any error, and then no state may run on it. */
-  readonly pillar: Dict;
-  /** All are marked secret. */
-  readonly problems: Problem[];
-  /** Every source, in merging order. */
-  readonly layers: readonly PillarLayer[];
+/** `minion.files` is the pillar tree, and `minion.config` does not yet hold the call's environments. */
+export function compilePillar(minion: Minion, options: PillarOptions = {}): Promise<CompiledPillar> {
+  return options.seesItself ? compileMasterless(minion, options) : compileOnce(minion, options);
 }
 
-/** `minion.files` is the pillar tree. */
-export async function compilePillar(minion: Minion, options: PillarOptions = {}): Promise<CompiledPillar> {
-  if (!options.seesItself) return compileOnce(minion, options);
+/**
+ * `salt-call` compiles pillar as it starts, and again with the call's arguments. The second pass sees the first as
+ * `pillar` and is merged over it, and masterless trees depend on both. Here it runs only when it could differ.
+ */
+async function compileMasterless(minion: Minion, options: PassOptions): Promise<CompiledPillar> {
+  const { config } = minion;
+  const { override = new Dict() } = options;
   const nothingYet = new WatchedDict();
-  const first = await compileOnce(seeing(minion, nothingYet), options);
-  if (!nothingYet.wasRead) return first;
-  const atStart = options.override?.size ? await compileOnce(minion, { ...options, override: undefined }) : first;
-  return compileOnce(seeing(minion, atStart.pillar), options);
-}
-
-function seeing(minion: Minion, pillar: Dict): Minion {
-  return { ...minion, pillar, config: withOptions(minion.config, { pillar }) };
-}
-
-async function compileOnce(minion: Minion, options: PillarOptions): Promise<CompiledPillar> {
-  const report = new Report();
-  const layers: PillarLayer[] = [];
-  const pillar = await report.attempt(undefined, () => {
-    const config = withEnvironments(minion.config, options);
-    const source = { minion: { ...minion, config }, report, tree: new SlsTree(minion.files, 'pillar'), secret: true };
-    return new PillarBuilder(source, options.override ?? new Dict(), layers).build();
-  });
-  const problems = report.problems.map((problem) => ({ ...problem, secret: true }));
-  return { pillar: pillar ?? new Dict(), problems, layers };
-}
-
-function withEnvironments(config: Config, { pillarenv, saltenv }: PillarOptions): Config {
-  const followed = flagSetting(config, 'pillarenv_from_saltenv')
-    ? (saltenv ?? textSetting(config, 'saltenv'))
-    : undefined;
-  return withOptions(config, { saltenv, pillarenv: pillarenv ?? followed });
-}
-
-class PillarBuilder {
-  private readonly merge: Merge;
-
-  constructor(
-    private readonly source: TopSource,
-    private readonly override: Dict,
-    private readonly layers: PillarLayer[],
-  ) {
-    this.merge = mergeFor(source.minion.config);
+  const first = await compileOnce(seeing(minion, nothingYet), {});
+  if (hasErrors(first.problems)) return first;
+  const isOther = (name: 'saltenv' | 'pillarenv') => options[name] !== undefined && options[name] !== config.opts.get(name);
+  const readsOverride = override.size > 0 && ['ext_pillar', 'decrypt_pillar'].some((name) => isTruthy(config.opts.get(name)));
+  const merge = mergeFor(config, new Report());
+  if (!(nothingYet.wasRead || readsOverride || isOther('saltenv') || isOther('pillarenv'))) {
+    return { ...first, pillar: merge(first.pillar, copyData(override)), layers: [...first.layers, overrideLayer(override)] };
   }
-
-  /** Salt starts from the override, and merges it again before the external pillars and at the end. */
-  async build(): Promise<Dict> {
-    const { minion, report } = this.source;
-    const top = await readPillarTop(this.source);
-    let pillar: Dict;
-    if (flagSetting(minion.config, 'ext_pillar_first')) {
-      const external = await this.withExternal(copyData(this.override));
-      const source = { ...this.source, minion: seeing(minion, copyData(external)) };
-      pillar = this.merge(external, await this.fromFiles(source, top));
-    } else pillar = await this.withExternal(this.withOverride(await this.fromFiles(this.source, top)));
-    if (flagSetting(minion.config, 'pillar_opts')) {
-      pillar.set('master', copyData(new Dict([...minion.config.opts].filter(([name]) => name !== 'grains'))));
-    }
-    pillar = this.withOverride(pillar);
-    this.layers.push({ data: this.override, under: [], source: 'the command line' });
-    await decryptPillar(pillar, minion, report);
-    return pillar;
-  }
-
-  private async fromFiles(source: TopSource, top: PillarTop): Promise<Dict> {
-    let pillar = copyData(this.override);
-    for (const [env, references] of selectPillar(source, top)) {
-      const files = new SlsPillar(source, top.optional.get(env), this.merge, this.layers);
-      for (const reference of references) {
-        for (const sls of source.tree.expand(reference)) {
-          const data = await source.report.attempt(reference.origin, () => files.read({ ...reference, sls }));
-          if (data) pillar = this.merge(pillar, data);
-        }
-      }
-    }
-    return pillar;
-  }
-
-  private async withExternal(start: Dict): Promise<Dict> {
-    const { minion, report } = this.source;
-    let pillar = start;
-    for (const { read, ...configured } of externalPillars(minion.config, report)) {
-      const context = { ...configured, minion, report, pillar, layers: this.layers };
-      const data = await report.attempt(configured.origin, () => read(context));
-      if (data?.size) pillar = this.merge(pillar, copyData(data));
-    }
-    return pillar;
-  }
-
-  private withOverride(pillar: Dict): Dict {
-    return this.override.size > 0 ? this.merge(pillar, copyData(this.override)) : pillar;
-  }
+  const second = await compileOnce(seeing(minion, first.pillar), options);
+  if (config.opts.get('ssh_merge_pillar') === false) return second;
+  return { ...second, pillar: merge(first.pillar, second.pillar), layers: [...first.layers, ...second.layers] };
 }

@@ -2,7 +2,7 @@ import { formatOrigin, nearMiss, type Origin } from '@saltern/diagnostics';
 import { Dict, equals, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin, parseArgument, traverse } from '@saltern/render';
 import { firstEntry } from '../report.js';
-import type { CompiledPillar } from './compile-pillar.js';
+import type { CompiledPillar } from './pass.js';
 import { nestedUnder, type PillarLayer } from './merger.js';
 
 /** What one source says for a key. */

@@ -1,11 +1,9 @@
-import { option } from '@saltern/config';
-import { arg, type Config } from '@saltern/contracts';
+import type { Config } from '@saltern/contracts';
 import type { Origin } from '@saltern/diagnostics';
 import { Dict } from '@saltern/python';
 import { assignData, MERGE_STRATEGIES, mergeData, updateData } from '@saltern/render';
-import { flagSetting } from '../settings.js';
-
-const STRATEGY = arg.choice(...MERGE_STRATEGIES).default('smart', 'How pillar sources combine');
+import type { Report } from '../report.js';
+import { choiceSetting, flagSetting } from '../settings.js';
 
 /** One source of pillar data as it was read, kept unchanged so that a value can be traced afterwards. */
 export interface PillarLayer {
@@ -17,11 +15,13 @@ export interface PillarLayer {
   readonly origin?: Origin;
 }
 
+export const overrideLayer = (data: Dict): PillarLayer => ({ data, under: [], source: 'the command line' });
+
 /** Takes both arguments over. Changing `base` in place keeps the cost of many files linear. */
 export type Merge = (base: Dict, update: Dict) => Dict;
 
-export function mergeFor(config: Config): Merge {
-  const strategy = option(config, 'pillar_source_merging_strategy', STRATEGY);
+export function mergeFor(config: Config, report: Report): Merge {
+  const strategy = choiceSetting(config, 'pillar_source_merging_strategy', MERGE_STRATEGIES, report);
   if (strategy === 'overwrite' || strategy === 'aggregate') return assignData;
   if (strategy === 'list') return (base, update) => mergeData(base, update, strategy);
   const mergeLists = flagSetting(config, 'pillar_merge_lists') && strategy !== 'none';

@@ -73,7 +73,7 @@ function chunksOf(
   if (high.states.size > limits.chunks) throw tooManyChunks([...high.states.values()][limits.chunks]);
   const given = typeof exclude === 'string' ? exclude.split(',').map((name) => name.trim()) : listOf(exclude);
   checkExclusions(given, report);
-  const exclusions = new Exclusions(asWritten ? [] : [...high.exclusions, ...given]);
+  const exclusions = new Exclusions(asWritten ? [] : [...(high.exclusions ?? []), ...given]);
   const drafts: Draft[] = [];
   for (const state of (asWritten ? high.states : applyExtensions(high, exclusions)).values()) {
     if (state.id.startsWith('__')) continue;

@@ -8,6 +8,7 @@ const CANDIDATES_SHOWN = 10;
 
 /** The states after each `extend`, in the order read, so an included file's wins over its includer's. */
 export function applyExtensions(high: HighData, exclusions: Exclusions): ReadonlyMap<string, State> {
+  if (!high.extensions) return high.states;
   const states = new Map(high.states);
   let byValue: ValueIndex | undefined;
   for (const extension of high.extensions) {
@@ -77,8 +78,10 @@ function extendState(state: State, { declarations: additions, origin }: State): 
 
 function extendDeclaration(present: Declaration, added: Declaration, origin: Origin): Declaration {
   const items = [...present.items];
-  for (const item of added.items) extendItems(items, item);
   const setsOrder = added.items.some((item) => item.some(({ key }) => key === 'order'));
+  // In Salt the automatic order is one more item at the end, which is replaced like any other.
+  if (setsOrder && present.autoOrder !== undefined) items.push([{ key: 'order', value: present.autoOrder, origin }]);
+  for (const item of added.items) extendItems(items, item);
   return {
     ...present,
     items,

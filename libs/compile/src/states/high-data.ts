@@ -8,9 +8,9 @@ export function showHighData({ states, extensions, exclusions }: HighData): Dict
     const body = bodyOf(state);
     high.set(id, state.sls.includer ? body.set('__sls_included_from__', includersOf(state.sls)) : body);
   }
-  const extended = extensions.map((extension) => new Dict([[extension.id, bodyOf(extension)]]));
-  if (extended.length > 0) high.set('__extend__', extended);
-  if (exclusions.length > 0) high.set('__exclude__', [...exclusions]);
+  const extended = extensions?.map((extension) => new Dict([[extension.id, bodyOf(extension)]]));
+  if (extended) high.set('__extend__', extended);
+  if (exclusions) high.set('__exclude__', [...exclusions]);
   return high;
 }
 

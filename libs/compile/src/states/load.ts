@@ -17,7 +17,7 @@ type Task = { readonly include: Include; readonly includer?: Sls } | { readonly 
 
 /** Renders SLS files and all that they include, depth first and each once, into high data. */
 export class Loader {
-  readonly high: HighData = { states: new Map(), extensions: [], exclusions: [] };
+  readonly high: HighData = { states: new Map() };
   private readonly loaded = new Set<string>();
   private readonly tasks: Task[] = [];
   private nextOrder = FIRST_AUTO_ORDER;
@@ -94,7 +94,8 @@ export class Loader {
 
   private exclude(items: readonly Value[], sls: Sls): void {
     checkExclusions(items, sls.report);
-    for (const item of items) this.high.exclusions.push(item);
+    const exclusions = (this.high.exclusions ??= []);
+    for (const item of items) exclusions.push(item);
   }
 
   private extend(extend: Value, sls: Sls, origin: Origin): void {
@@ -105,10 +106,11 @@ export class Loader {
         `'extend' must be a mapping of IDs, but is ${shapeOf(extend)}`,
       );
     }
+    const extensions = (this.high.extensions ??= []);
     for (const [id, body] of extend) {
       if (body instanceof Dict && body.size > 0) {
         const extension = readState(extend, id, sls, origin);
-        if (extension) this.high.extensions.push(extension);
+        if (extension) extensions.push(extension);
       } else {
         const found = body instanceof Dict ? 'empty' : shapeOf(body);
         const message = `The extension of '${str(id)}' must map a module to its arguments, but is ${found}`;

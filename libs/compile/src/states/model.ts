@@ -70,8 +70,9 @@ export interface State {
 export interface HighData {
   /** A file's own IDs come before those of its includes. */
   readonly states: Map<string, State>;
-  readonly extensions: State[];
-  readonly exclusions: Value[];
+  /** These two are absent until a file has the keyword. */
+  extensions?: State[];
+  exclusions?: Value[];
 }
 
 /** The files that lead to this one, nearest first. */

@@ -52,8 +52,8 @@ describe('top files', () => {
     expect(summaries((await topOf({ 'top.sls': text })).problems)).toEqual([`${kind} top.sls:${line}`]);
   });
 
-  it('refuse a misspelt strategy', async () => {
+  it('warn of a misspelt strategy', async () => {
     const { problems } = await topOf(files, 'top_file_merging_strategy: all');
-    expect(summaries(problems)).toEqual(['error invalid-config minion:1']);
+    expect(summaries(problems)).toEqual(['warning invalid-config minion:1']);
   });
 });

@@ -1,14 +1,13 @@
-import { option } from '@saltern/config';
-import { arg, type Minion } from '@saltern/contracts';
+import type { Minion } from '@saltern/contracts';
 import { didYouMean, type Problem } from '@saltern/diagnostics';
 import { Dict, isTruthy, str } from '@saltern/python';
 import { Report, shapeOf } from '../report.js';
-import { listSetting, textSetting } from '../settings.js';
+import { choiceSetting, listSetting, textSetting } from '../settings.js';
 import { SlsTree, type SlsReference } from '../sls-tree.js';
 import { entryMatches, MergedTop, type TopEntry } from './entry.js';
 import { readTopFiles, type TopSection, type TopSource } from './top-file.js';
 
-const STRATEGY = arg.choice('merge', 'same', 'merge_all').default('merge', 'How the top files combine');
+const STRATEGIES = ['merge', 'same', 'merge_all'] as const;
 
 /** The sections of each top file, by the environment that holds the file. */
 type TopFiles = ReadonlyMap<string, readonly TopSection[][]>;
@@ -51,7 +50,7 @@ function environmentsRead({ minion: { config }, tree }: TopSource, saltenv: stri
 function mergeTops({ minion: { config }, report }: TopSource, files: TopFiles): MergedTop {
   const top = new MergedTop(report);
   const sectionsIn = (env: string) => files.get(env)?.flat() ?? [];
-  switch (option(config, 'top_file_merging_strategy', STRATEGY)) {
+  switch (choiceSetting(config, 'top_file_merging_strategy', STRATEGIES, report)) {
     case 'merge':
       // The base top file speaks for every environment. Another speaks only for its own, and only if nothing has yet.
       for (const section of sectionsIn('base')) top.add(section);
