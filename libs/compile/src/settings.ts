@@ -17,12 +17,19 @@ export function listSetting(config: Config, name: string): readonly string[] {
 }
 
 /** The first choice is the default. As in Salt, it also stands in for a value that is none of them. */
-export function choiceSetting<T extends string>(config: Config, name: string, choices: readonly [T, ...T[]], report: Report): T {
+export function choiceSetting<T extends string>(
+  config: Config,
+  name: string,
+  choices: readonly [T, ...T[]],
+  report: Report,
+): T {
   const written = textSetting(config, name) ?? choices[0];
   const chosen = choices.find((choice) => choice === written);
   if (chosen) return chosen;
   const message = `The setting '${name}' cannot be '${written}', so it is taken as '${choices[0]}'`;
-  report.warn(optionOrigin(config.opts, name), 'invalid-config', message, { hint: `It is one of ${choices.join(', ')}.` });
+  report.warn(optionOrigin(config.opts, name), 'invalid-config', message, {
+    hint: `It is one of ${choices.join(', ')}.`,
+  });
   return choices[0];
 }
 

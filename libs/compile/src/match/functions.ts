@@ -1,4 +1,12 @@
-import { arg, ArgumentError, dataFunction, ParameterType, readArguments, type FunctionSet, type Minion } from '@saltern/contracts';
+import {
+  arg,
+  ArgumentError,
+  dataFunction,
+  ParameterType,
+  readArguments,
+  type FunctionSet,
+  type Minion,
+} from '@saltern/contracts';
 import { Dict, isTruthy, sequenceOf, str, type Value } from '@saltern/python';
 import { copyData, mergeData } from '@saltern/render';
 import { matchesTarget, targetHostOf } from './target.js';
@@ -8,7 +16,10 @@ const tgt = arg.any.required('The target');
 const minion_id = arg.text.optional("An ID to test in place of the host's own");
 const targetType = arg.choice(...TARGET_TYPES);
 // Salt looks the type up among its Python functions, where `list` is spelt `list_`.
-const tgt_type = new ParameterType('matcher', (value) => targetType.read(value === 'list_' ? 'list' : value)).default('compound', 'How to read each target');
+const tgt_type = new ParameterType('matcher', (value) => targetType.read(value === 'list_' ? 'list' : value)).default(
+  'compound',
+  'How to read each target',
+);
 const merge = arg.dict.optional('Merged over the chosen value');
 const merge_lists = arg.flag.default(false, 'Join lists while merging');
 

@@ -27,11 +27,17 @@ async function compileMasterless(minion: Minion, options: PassOptions): Promise<
   const nothingYet = new WatchedDict();
   const first = await compileOnce(seeing(minion, nothingYet), {});
   if (hasErrors(first.problems)) return first;
-  const isOther = (name: 'saltenv' | 'pillarenv') => options[name] !== undefined && options[name] !== config.opts.get(name);
-  const readsOverride = override.size > 0 && ['ext_pillar', 'decrypt_pillar'].some((name) => isTruthy(config.opts.get(name)));
+  const isOther = (name: 'saltenv' | 'pillarenv') =>
+    options[name] !== undefined && options[name] !== config.opts.get(name);
+  const readsOverride =
+    override.size > 0 && ['ext_pillar', 'decrypt_pillar'].some((name) => isTruthy(config.opts.get(name)));
   const merge = mergeFor(config, new Report());
   if (!(nothingYet.wasRead || readsOverride || isOther('saltenv') || isOther('pillarenv'))) {
-    return { ...first, pillar: merge(first.pillar, copyData(override)), layers: [...first.layers, overrideLayer(override)] };
+    return {
+      ...first,
+      pillar: merge(first.pillar, copyData(override)),
+      layers: [...first.layers, overrideLayer(override)],
+    };
   }
   const second = await compileOnce(seeing(minion, first.pillar), options);
   if (config.opts.get('ssh_merge_pillar') === false) return second;
