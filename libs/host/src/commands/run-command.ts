@@ -1,9 +1,10 @@
 import { isAbsolute } from 'node:path';
-import { HostError, type ArgumentsOf, type Command, type CommandResult, type WritableHost } from '@saltern/contracts';
+import { HostError, type ArgumentsOf, type CommandResult, type WritableHost } from '@saltern/contracts';
 import { str, type PlainRecord } from '@saltern/python';
 import { split } from 'shlex';
 import { expandHome, findUser, isFolder } from '../files/index.js';
 import { isExecutable } from '../process/index.js';
+import { environmentOf } from './environment.js';
 import type { commandParameters } from './parameters.js';
 
 export type CommandOptions = Partial<ArgumentsOf<typeof commandParameters>>;
@@ -15,14 +16,6 @@ export interface CommandReport {
   readonly stdout: string;
   readonly stderr: string;
   readonly timedOut: boolean;
-}
-
-const CATEGORIES =
-  'CTYPE NUMERIC TIME COLLATE MONETARY MESSAGES PAPER NAME ADDRESS TELEPHONE MEASUREMENT IDENTIFICATION';
-
-/** Salt sets every category but leaves LC_ALL and LANG alone. */
-function plainLocale(): Record<string, string> {
-  return { ...Object.fromEntries(CATEGORIES.split(' ').map((name) => [`LC_${name}`, 'C'])), LANGUAGE: 'C' };
 }
 
 /** Splits text into words by the shell's quoting rules, and expands nothing. */
@@ -75,14 +68,6 @@ async function workingFolder(host: WritableHost, cwd: string | undefined, user: 
   if (cwd) return cwd;
   const home = user === undefined ? expandHome('~') : (await findUser(host, user))?.home;
   return home && isFolder(home) ? home : '/';
-}
-
-async function environmentOf(host: WritableHost, options: CommandOptions, user?: string): Promise<Command['env']> {
-  const env = { ...(options.reset_system_locale !== false && plainLocale()), ...options.env };
-  if (!options.prepend_path) return env;
-  const loginPath = async (): Promise<string> => (await host.query({ argv: ['printenv', 'PATH'], user })).stdout.trim();
-  const path = env.PATH ?? (user === undefined ? process.env.PATH : await loginPath());
-  return { ...env, PATH: [options.prepend_path, path].filter(Boolean).join(':') };
 }
 
 function judge({ pid, exitCode, timedOut, ...output }: CommandResult, options: CommandOptions): CommandReport {

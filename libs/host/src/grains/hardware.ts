@@ -44,7 +44,7 @@ export function virtualGrains(read: ReadFile, cpuFlags: readonly string[]): Plai
     return { virtual: 'container', virtual_subtype: 'Podman' };
   }
   if (container?.startsWith('lxc')) return { virtual: 'container', virtual_subtype: 'LXC' };
-  if (container) return { virtual: 'container' };
+  if (container) return { virtual: container };
   if (!cpuFlags.includes('hypervisor') && process.arch === 'x64') return { virtual: 'physical' };
   const maker = `${firmware(read, 'sys_vendor')} ${firmware(read, 'product_name')}`;
   const known = HYPERVISORS.find(([pattern]) => pattern.test(maker))?.[1];

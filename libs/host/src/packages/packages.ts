@@ -75,25 +75,34 @@ export class Packages {
     return new Map(found);
   }
 
+  /** For each wish, the version that an install would choose, and all that there are. */
+  async bestVersions(wanted: readonly Wanted[]): Promise<Map<string, { best?: string; all: readonly string[] }>> {
+    const offers = await this.manager.offers(
+      this.host,
+      wanted.map(({ name }) => name),
+      this.options,
+    );
+    return new Map(
+      wanted.map(({ name, version: wish = 'latest' }) => {
+        const { candidate, versions: all = [] } = offers.get(name) ?? {};
+        const preferred = candidate === undefined ? all : [candidate, ...all];
+        return [name, { best: wish === 'latest' ? candidate : preferred.find((each) => this.meets(each, wish)), all }];
+      }),
+    );
+  }
+
   /** Finds the exact version, or the file, behind each wish. Throws `HostError` if one cannot be met. */
   async resolve(wanted: readonly Wanted[]): Promise<Target[]> {
-    const versioned = wanted.filter(({ version }) => version).map(({ name }) => name);
-    const offers = await this.manager.offers(this.host, versioned, this.options);
+    const versions = await this.bestVersions(wanted.filter(({ version }) => version));
     const targets: Target[] = [];
     for (const { name, version: wish, source } of wanted) {
-      if (source) targets.push(await this.fetch(name, source));
-      else if (!wish) targets.push({ name });
-      else {
-        const { candidate, versions = [] } = offers.get(name) ?? {};
-        const version =
-          wish === 'latest' ? candidate : [candidate ?? [], versions].flat().find((v) => this.meets(v, wish));
-        if (version === undefined) {
-          throw new HostError(
-            `No version of ${name} matches '${wish}'. The repositories have ${versions.join(', ') || 'none'}`,
-          );
-        }
-        targets.push({ name, version });
+      const { best, all = [] } = versions.get(name) ?? {};
+      if (wish && !best) {
+        throw new HostError(
+          `No version of ${name} matches '${wish}'. The repositories have ${all.join(', ') || 'none'}`,
+        );
       }
+      targets.push(source ? await this.fetch(name, source) : { name, version: best });
     }
     return targets;
   }

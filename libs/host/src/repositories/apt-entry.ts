@@ -33,7 +33,7 @@ export function parseLine(line: string): AptEntry | undefined {
 
 export function formatLine({ type, options, uri, dist, comps, disabled, comment }: AptEntry): string {
   const bracket = options.size > 0 && `[${Array.from(options, ([name, value]) => `${name}=${value}`).join(' ')}]`;
-  return [disabled && '#', type, bracket, uri, dist, ...comps, comment && `# ${comment}`].filter(Boolean).join(' ');
+  return [disabled && '#', type, bracket, uri, dist, ...comps, comment && `#${comment}`].filter(Boolean).join(' ');
 }
 
 const withoutSlash = (uri: string): string => uri.replace(/\/+$/, '');

@@ -61,11 +61,12 @@ async function unmet(packages: Packages, wanted: readonly Wanted[], allowUpdates
   return found;
 }
 
-/** Salt predicts a version only for a package that is asked for without one, and always leaves `old` empty. */
+/** Salt predicts no version for a file or a condition such as `>=2`, and always leaves `old` empty. */
 async function prediction(packages: Packages, targets: readonly Wanted[]): Promise<Dict> {
-  const open = targets.filter(({ version, source }) => !version && !source).map(({ name }) => name);
-  const newer = await packages.newer(open);
-  return predicted(targets.map(({ name }) => [name, '', newer.get(name) ?? 'installed']));
+  const versions = await packages.bestVersions(
+    targets.filter(({ version = '', source }) => !source && !/[<>]/.test(version)),
+  );
+  return predicted(targets.map(({ name }) => [name, '', versions.get(name)?.best ?? 'installed']));
 }
 
 async function explainMissed(packages: Packages, missed: readonly Wanted[]): Promise<string[]> {

@@ -1,5 +1,6 @@
 import { HostError, type Host, type WritableHost } from '@saltern/contracts';
 import { Dict } from '@saltern/python';
+import { DEBIAN_UNATTENDED } from '../../commands/index.js';
 import { listFolder, statPath } from '../../files/index.js';
 import { queryChecked } from '../../process/index.js';
 import type { Offer, PackageManager, Target } from '../manager.js';
@@ -9,13 +10,6 @@ import { compareDebian } from '../versions.js';
 import { dpkgDatabase, withoutOwnArchitecture } from './database.js';
 
 const LISTS = '/var/lib/apt/lists';
-
-const UNATTENDED = {
-  DEBIAN_FRONTEND: 'noninteractive',
-  APT_LISTBUGS_FRONTEND: 'none',
-  APT_LISTCHANGES_FRONTEND: 'none',
-  UCF_FORCE_CONFFOLD: '1',
-};
 
 /** Without this, apt reads an unknown name with a dot or a plus in it as a regular expression, and acts on each match. */
 const LITERAL_NAMES = ['-o', 'APT::Cmd::Pattern-Only=true'];
@@ -41,7 +35,7 @@ function flagsOf(options: PackageOptions): string[] {
 
 async function aptGet(host: WritableHost, args: readonly string[], options: PackageOptions): Promise<string> {
   const argv = ['apt-get', '-q', '-y', ...LITERAL_NAMES, ...args];
-  const command = { argv, env: { ...options.env, ...UNATTENDED }, timeoutSeconds: options.timeout };
+  const command = { argv, env: { ...options.env, ...DEBIAN_UNATTENDED }, timeoutSeconds: options.timeout };
   return (await runPackageProgram(host, command)).stdout;
 }
 
