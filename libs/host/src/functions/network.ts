@@ -1,6 +1,15 @@
 import { hostname } from 'node:os';
-import { arg, HostError, hostFunction, type FunctionSet, type HostFunction } from '@saltern/contracts';
-import { Dict, fnmatch, toValue, type PlainRecord } from '@saltern/python';
+import { arg, dataFunction, HostError, hostFunction, type FunctionSet, type HostFunction } from '@saltern/contracts';
+import {
+  addressBits,
+  Dict,
+  fnmatch,
+  formatIpAddress,
+  networkOf as boundsOf,
+  parseIpAddress,
+  toValue,
+  type PlainRecord,
+} from '@saltern/python';
 import type { Address, Family, Interface } from '../network/interfaces.js';
 
 // Loaded on first use: the address library would otherwise cost every run its start-up time.
@@ -80,7 +89,23 @@ const hardwareAddress = hostFunction({
   call: async (args) => (await named(args.iface)).hwaddr,
 });
 
+const calculateNetwork = dataFunction({
+  summary: 'Returns the network that an address lies in.',
+  parameters: {
+    ip_addr: arg.text.required('The address, with or without a prefix.'),
+    netmask: arg.text.optional('A netmask or the length of the prefix.'),
+  },
+  call({ ip_addr, netmask }) {
+    const written = netmask === undefined ? ip_addr : `${ip_addr}/${netmask}`;
+    const address = parseIpAddress(written);
+    if (!address) throw new HostError(`'${written}' is not an IP address or a network`);
+    const prefix = address.prefix ?? addressBits(address);
+    return formatIpAddress({ ...address, value: boundsOf(address).first, prefix });
+  },
+});
+
 export const networkFunctions: FunctionSet = {
+  'network.calc_net': calculateNetwork,
   'network.ip_addrs': addressLister('IPv4'),
   'network.ipaddrs': addressLister('IPv4'),
   'network.ip_addrs6': addressLister('IPv6'),
