@@ -92,6 +92,7 @@ describe('check', () => {
       exit: 1,
       stdout: expect.stringContaining('in a cycle'),
     });
+    expect(await saltern('check', 'asks,db')).toMatchObject({ exit: 1, stdout: expect.stringContaining('pakage') });
     expect(fs.existsSync(`${tree.root}/ran`)).toBe(false);
   });
 
@@ -145,7 +146,7 @@ describe('explain', () => {
     web.sls:10:9: require: test: service
   Position:
     1 of 4, before test: user
-    Its order number is 10000, from its place among the files, included ones first. Of the states that are ready, the lowest number runs first.
+    Its order number is 10000, from its place among the files, included ones first.
     It queues as number 1, because test: service waits for it.
 `);
   });

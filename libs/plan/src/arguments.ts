@@ -1,6 +1,6 @@
 import { REQUISITE_KEYWORDS, type Chunk, type StateFunction, type StateSet } from '@saltern/contracts';
 import { didYouMean, errorAt, warningAt, type Problem } from '@saltern/diagnostics';
-import { Dict, isTruthy, str } from '@saltern/python';
+import { Dict, isTruthy, str, typeName } from '@saltern/python';
 import { functionOf } from './naming.js';
 
 /** The arguments that any state may have. The runner acts on them, unless the state function declares them. */
@@ -46,7 +46,7 @@ export function unknownFunction(chunk: Chunk, states: StateSet): Problem {
 /** Picks out the state function's own arguments. An error fails the state; a warning is for what Salt also ignores. */
 export function sortArguments(chunk: Chunk, state: StateFunction): { given: Dict; problems: Problem[] } {
   const given = new Dict().set('name', chunk.name);
-  const problems: Problem[] = [];
+  const problems = nameProblems(chunk);
   for (const [key, value] of chunk.args) {
     const name = str(key);
     const origin = chunk.origins.args.get(name) ?? chunk.origins.fun;
@@ -64,6 +64,13 @@ export function sortArguments(chunk: Chunk, state: StateFunction): { given: Dict
     }
   }
   return { given, problems };
+}
+
+function nameProblems({ id, name, origins }: Chunk): Problem[] {
+  if (typeof name === 'string' || !isTruthy(name)) return [];
+  const origin = origins.args.get('names') ?? origins.args.get('name') ?? origins.fun;
+  const message = `The name ${str(name)} of '${id}' must be text, not a value of type ${typeName(name)}`;
+  return [errorAt(origin, 'bad-argument', message, { hint: 'Put it in quotes.' })];
 }
 
 function servesConditions({ args }: Chunk, name: string): boolean {

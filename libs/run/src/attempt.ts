@@ -83,7 +83,7 @@ class Call {
   }
 
   private async guarded(look: StateFunction['check']): Promise<Report> {
-    const conditions = new Conditions(this.turn.chunk, this.minion, this.setting.warn);
+    const conditions = new Conditions(this.turn.chunk, this.minionForConditions(), this.setting.warn);
     const reasons = await conditions.reasonsToSkip((name) => this.globalArgument(name));
     const report =
       reasons.length > 0
@@ -118,6 +118,13 @@ class Call {
     const inEnv = overrides ? { ...chunk, env: str(saltenv ?? null) } : chunk;
     const { host, minion } = this;
     return { host, minion, chunk: inEnv, chunks, required, changedWatches, resultOf, given, warn };
+  }
+
+  /** As in Salt, `umask` is for the state itself. */
+  private minionForConditions(): Minion {
+    const { user, umask } = this.host.scope;
+    const { host, bindHost } = this.setting.options;
+    return umask === undefined ? this.minion : bindHost(host.within({ user }), this.setting.start);
   }
 
   private scope(): HostScope | undefined {

@@ -10,6 +10,13 @@ type Keyword = 'onlyif' | 'unless';
 
 const listOf = (value: Value) => sequenceOf(value) ?? [value];
 
+/** An empty condition is usually a template's slip, and a guess either way could do harm. Salt fails the state too. */
+function entriesOf(written: Value, keyword: Keyword): readonly Value[] {
+  const entries = listOf(written);
+  if (entries.length > 0 && !entries.some((entry) => typeof entry === 'string' && entry.trim() === '')) return entries;
+  throw new ArgumentError(`${keyword} is empty, or has an empty command`, keyword);
+}
+
 /** A chunk's `onlyif`, `unless`, `creates` and `check_cmd`. */
 export class Conditions {
   constructor(
@@ -22,8 +29,8 @@ export class Conditions {
   async reasonsToSkip(argument: (name: string) => Value | undefined): Promise<string[]> {
     const [onlyif, unless, creates] = [argument('onlyif'), argument('unless'), argument('creates')];
     const reasons = [
-      onlyif !== undefined && (await this.onlyif(listOf(onlyif))),
-      unless !== undefined && (await this.unless(listOf(unless))),
+      onlyif !== undefined && (await this.onlyif(entriesOf(onlyif, 'onlyif'))),
+      unless !== undefined && (await this.unless(entriesOf(unless, 'unless'))),
       creates !== undefined && this.creates(creates),
     ];
     return reasons.filter((reason) => typeof reason === 'string');
@@ -48,8 +55,12 @@ export class Conditions {
   }
 
   private async unless(entries: readonly Value[]): Promise<string | undefined> {
-    for (const entry of entries) if (!(await this.holds(entry, 'unless'))) return undefined;
-    return entries.length > 0 ? 'unless holds' : undefined;
+    let holds: boolean | undefined;
+    for (const entry of entries) {
+      holds = await this.holds(entry, 'unless');
+      if (holds === false) break;
+    }
+    return holds ? 'unless holds' : undefined;
   }
 
   private creates(written: Value): string | undefined {
@@ -58,13 +69,11 @@ export class Conditions {
     return paths.length === 1 ? `${paths.map(str).join()} exists` : 'everything that it creates exists';
   }
 
-  /** Nothing for an entry that is no condition, with which Salt runs the state. */
+  /** Nothing for an entry that is no condition. As in Salt, such an entry never skips the state. */
   private async holds(entry: Value, keyword: Keyword): Promise<boolean | undefined> {
     if (entry instanceof Dict && entry.has('fun')) return this.returnsTrue(entry, keyword);
     if (typeof entry !== 'string') {
-      this.warn(
-        `${keyword} has ${repr(entry)}, which is neither a command nor a mapping with 'fun', so the state runs`,
-      );
+      this.warn(`${keyword} has ${repr(entry)}, which is neither a command nor a mapping with 'fun'`);
       return undefined;
     }
     try {

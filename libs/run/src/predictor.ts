@@ -132,7 +132,7 @@ export class Predictor {
     const sameHolders =
       last?.holderWaits.length === holderWaits.length && holderWaits.every((each) => last.holderWaits.includes(each));
     if (sameHolders && last.finishedCount === results.size) return last;
-    const holders = new Set(waits.awaitedBy(target, (kind) => kind === 'holder'));
+    const holders = sameHolders ? last.holders : new Set(waits.awaitedBy(target, (kind) => kind === 'holder'));
     const tallies = new Tallies((chunk) => {
       const result = results.get(chunk);
       if (result) return tallyOf(chunk, result);

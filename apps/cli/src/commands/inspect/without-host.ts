@@ -1,6 +1,7 @@
 import { HostError, type FunctionCall } from '@saltern/contracts';
-import { warningAt, type Problem } from '@saltern/diagnostics';
+import { formatOrigin, placeOf, warningAt, type Problem } from '@saltern/diagnostics';
 import { inspectTree, type Inspection } from '@saltern/engine';
+import { readText } from '@saltern/host/files';
 import { Dict, toDict, type Value } from '@saltern/python';
 import type { Subject } from './subject.js';
 
@@ -38,23 +39,41 @@ export async function inspectWithoutHost(subject: Subject): Promise<Inspection> 
     },
   });
   const questions = refusing.problems.filter(({ message }) => message.includes(NO_HOST));
-  const askingFiles = new Set(questions.flatMap(filesOf));
-  const problems = answered.problems.map((problem) =>
-    mayDependOnHost(problem, askingFiles) ? doubted(problem) : problem,
-  );
+  const dependsOnHost = doubtsFrom(questions, refusing, answered);
+  const problems = answered.problems.map((problem) => (dependsOnHost(problem) ? doubted(problem) : problem));
   return { ...answered, problems: [...notChecked(questions, asked), ...problems] };
 }
 
+/** The file of a problem and those that import it. A file that merely includes it is not affected. */
 function filesOf(problem: Problem): string[] {
-  const chain = problem.notes.filter(({ message }) => !/^included/.test(message));
+  const chain = problem.notes.filter(({ message }) => !message.startsWith('included'));
   return [problem, ...chain].flatMap(({ place }) => place?.path ?? []);
 }
 
-/** A state that is missing, and is no misspelling, may be one that an asking file defines only on some hosts. */
-function mayDependOnHost(problem: Problem, askingFiles: ReadonlySet<string>): boolean {
-  if (problem.severity !== 'error' || problem.hint?.startsWith('Did you mean')) return false;
-  if (problem.code === 'requisite-cycle' || problem.code === 'unknown-function') return false;
-  return problem.code === 'missing-requisite' || filesOf(problem).some((path) => askingFiles.has(path));
+const keyOf = ({ place, code }: Pick<Problem, 'place' | 'code'>) => `${place ? formatOrigin(place) : ''} ${code}`;
+
+/** Tells the errors that the empty answers may have caused. */
+function doubtsFrom(
+  questions: readonly Problem[],
+  refusing: Inspection,
+  answered: Inspection,
+): (problem: Problem) => boolean {
+  const askingFiles = new Set(questions.flatMap(filesOf));
+  const askingText = [...askingFiles].map((path) => readText(path) ?? '').join('\n');
+  const certain = new Set(refusing.problems.filter((problem) => !questions.includes(problem)).map(keyOf));
+  // A state that an asking file names may be one that it defines only on some hosts.
+  const perhapsDefined = new Set(
+    answered.chunks
+      .flatMap(({ requisites }) => requisites)
+      .filter(({ module, target }) => module === 'sls' || askingText.includes(target))
+      .map(({ origin }) => keyOf({ place: placeOf(origin), code: 'missing-requisite' })),
+  );
+  return (problem) => {
+    if (problem.severity !== 'error' || certain.has(keyOf(problem)) || problem.hint?.startsWith('Did you mean'))
+      return false;
+    if (problem.code === 'requisite-cycle' || problem.code === 'unknown-function') return false;
+    return perhapsDefined.has(keyOf(problem)) || filesOf(problem).some((path) => askingFiles.has(path));
+  };
 }
 
 function doubted(problem: Problem): Problem {

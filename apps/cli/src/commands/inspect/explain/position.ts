@@ -33,7 +33,7 @@ export class Positions {
   private ownOrder({ order, origins }: Chunk): string {
     const written = origins.args.get('order');
     const source = written ? `set at ${formatOrigin(written)}` : 'from its place among the files, included ones first';
-    return `Its order number is ${order}, ${source}. Of the states that are ready, the lowest number runs first.`;
+    return `Its order number is ${order}, ${source}.`;
   }
 
   private pulledForward(chunk: Chunk): string[] {
