@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { DEBS, OWN_REPOSITORY } from './support/debs.js';
 import { until } from './support/root.mjs';
@@ -100,6 +101,13 @@ again: {pkg.removed: [name: toad]}`);
     ]);
   });
 
+  test('a package that is stuck half installed is repaired, or removed', async () => {
+    await host.sh(`${DEBS} deb mole 1.0; deb vole 1.0; index; apt-get update; dpkg --unpack /srv/repo/?ole*`);
+    expect(await version('mole')).toBe('');
+    await host.apply('vole: pkg.removed\nmole: pkg.installed');
+    expect([await version('?ole*'), await host.sh('dpkg --audit')]).toEqual([{ mole: '1.0' }, '']);
+  });
+
   test('a name cannot be an option, a pattern or a removal', async () => {
     const sls = `bad: {pkg.installed: [refresh: false, names: [--reinstall, 'hell.', '?name(hello)', newt-, 'a; touch /oops']]}`;
     const before = await host.call('pkg.list_pkgs');
@@ -111,7 +119,7 @@ again: {pkg.removed: [name: toad]}`);
     const lock =
       "import fcntl, sys; f = open('/var/lib/dpkg/lock-frontend', 'w'); fcntl.lockf(f, fcntl.LOCK_EX); print(flush=True); sys.stdin.read()";
     const holder = host.root.spawn(['python3', '-c', lock]);
-    await new Promise((locked) => holder.stdout.once('data', locked));
+    await once(holder.stdout, 'data');
     const calls = await spyOn('apt-get');
     const run = one('hello: {pkg.installed: [refresh: false]}');
     await until('a second try', async () => Number(await host.sh('cat /run/apt-get.log | wc -l')) > 1);
@@ -174,6 +182,22 @@ describe('pkgrepo', () => {
     expect((await one(sls())).changes).toEqual({});
     expect((await one(sls('enabled: false'))).changes).toMatchObject({ disabled: { old: false, new: true } });
     expect(await host.sh('apt-get indextargets')).not.toContain('/srv/repo');
+  });
+
+  test('a key comes from a keyserver, and goes with its repository', async () => {
+    await host.sh('rm /etc/apt/trusted.gpg.d/saltern-* /etc/apt/sources.list.d/own.sources');
+    const serve = `require('http').createServer((_, response) => response.end(fs.readFileSync('/srv/salt/key.asc')))
+      .listen(11371, '127.0.0.1', () => console.log('ready'))`;
+    await once(host.root.spawn(['node', '-e', serve]).stdout, 'data');
+    const id = await host.sh('gpg --show-keys --with-colons /srv/salt/key.asc | grep -m1 ^fpr | cut -d: -f10');
+    const sls = `deb file:/srv/repo ./: {pkgrepo.managed: [keyid: '${id}', keyserver: 'hkp://127.0.0.1']}`;
+    expect(await one(sls)).toMatchObject({ result: true, comment: 'The repository was configured' });
+    expect((await one(sls)).changes).toEqual({});
+    expect(await one(`deb file:/srv/repo ./: {pkgrepo.absent: [keyid: '${id}']}`)).toMatchObject({
+      result: true,
+      changes: { keyid: id },
+    });
+    expect(await host.sh('ls /etc/apt/trusted.gpg.d')).not.toContain('saltern');
   });
 
   test('something that is not a key changes nothing', async () => {

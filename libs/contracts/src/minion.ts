@@ -54,4 +54,6 @@ export interface Minion {
   log(level: LogLevel, message: string): void;
   /** Present when a function is called from the command line, whose exit code it may set, as `cmd.run` does. */
   exitWith?(code: number): void;
+  /** The function was typed by an operator, and not called by a template or a state. */
+  readonly fromCommandLine?: boolean;
 }

@@ -85,6 +85,7 @@ export function createMinion(parts: MinionParts): Minion {
     renderTemplate: (request) => renderText(minion, request),
     log,
     exitWith,
+    fromCommandLine: exitWith !== undefined,
   };
   return minion;
 }

@@ -26,7 +26,7 @@ function warnOfIgnored({ minion, keywords }: HostFunctionContext): void {
 
 /** Salt uses a shell for a call from the command line, but not for one from a template, unless `cmd_safe` is off. */
 function withShellChosen(options: CommandOptions, { minion }: HostFunctionContext): CommandOptions {
-  const byDefault = minion.exitWith !== undefined || minion.config.opts.get('cmd_safe') === false;
+  const byDefault = minion.fromCommandLine || minion.config.opts.get('cmd_safe') === false;
   return { ...options, python_shell: options.python_shell ?? byDefault };
 }
 

@@ -1,7 +1,7 @@
 import { ArgumentError, HostError, type Host, type Minion, type TreeFile } from '@saltern/contracts';
 import { didYouMean } from '@saltern/diagnostics';
 import { Dict, isTruthy, repr, sequenceOf, str, type Value } from '@saltern/python';
-import { request, shownUrl, type HttpRequest } from '../http/index.js';
+import { proxyOf, request, shownUrl, type HttpRequest } from '../http/index.js';
 import { downloadPath, downloadTo, dropDownload, isCurrent } from './cache.js';
 import { hashContent } from './content.js';
 import { findDigest, parseDigest, type Digest, type DigestNames } from './digest.js';
@@ -182,6 +182,7 @@ export class Source {
   }
 
   private httpRequest(): HttpRequest {
-    return { url: this.address, verifySsl: this.wanted.verifySsl, signal: this.site.host.signal };
+    const { host, minion } = this.site;
+    return { url: this.address, verifySsl: this.wanted.verifySsl, proxy: proxyOf(minion.config), signal: host.signal };
   }
 }

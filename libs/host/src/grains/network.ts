@@ -102,6 +102,9 @@ export function networkGrains(): PlainRecord {
     ...gatewayGrains(readSystemFile),
     dns: resolverGrain(readSystemFile),
     ...nameGrains(hostname(), readSystemFile, askNameService),
+    // Salt looks up no address of a kind that the host has none of.
+    ...(!all.some(isV4) && { fqdn_ip4: [] }),
+    ...(!all.some(isV6) && { fqdn_ip6: [] }),
     hwaddr_interfaces: each((_, name) => readSystemFile(`/sys/class/net/${name}/address`)?.trim() ?? ''),
     ip_interfaces: each((addresses) => addresses),
     ip4_interfaces: each((addresses) => addresses.filter(isV4)),

@@ -1,8 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
+import type { ConnectionOptions } from 'node:tls';
 import { readFile } from 'node:fs/promises';
 import { HostError } from '@saltern/contracts';
 import { readSystemFile } from '../grains/index.js';
+import { tunnel, type Proxy } from './proxy.js';
 
 export interface HttpRequest {
   /** May hold a user name and password, which no message shows. */
@@ -20,6 +22,7 @@ export interface HttpRequest {
   readonly clientCertificate?: readonly string[];
   /** For the whole exchange, an hour by default. A server that stays silent for two minutes fails sooner. */
   readonly timeoutSeconds?: number;
+  readonly proxy?: Proxy;
   readonly signal?: AbortSignal;
 }
 
@@ -82,11 +85,31 @@ function redirected(request: HttpRequest, status: number, location: string): Htt
   return { ...next, username: undefined, password: undefined, headers: Object.fromEntries(headers) };
 }
 
-async function tlsOptions({ verifySsl = true, caBundle, clientCertificate }: HttpRequest): Promise<RequestOptions> {
+async function tlsOptions({ verifySsl = true, caBundle, clientCertificate }: HttpRequest): Promise<ConnectionOptions> {
   const [cert, key = cert] = await Promise.all((clientCertificate ?? []).map((path) => readFile(path)));
   const bundles = [process.env.SSL_CERT_FILE ?? '', ...SYSTEM_BUNDLES];
   const ca = caBundle ? await readFile(caBundle) : bundles.map(readSystemFile).find(Boolean);
   return { rejectUnauthorized: verifySsl, ca, cert, key };
+}
+
+/** How to connect: directly, or through the proxy. */
+async function route(request: HttpRequest, url: URL): Promise<RequestOptions & { headers?: Record<string, string> }> {
+  const proxy = request.proxy?.except.includes(url.hostname) ? undefined : request.proxy;
+  if (url.protocol === 'http:') {
+    if (!proxy) return { agent: false };
+    const path = `${url.origin}${url.pathname}${url.search}`;
+    return {
+      agent: false,
+      hostname: proxy.host,
+      port: proxy.port,
+      path,
+      headers: { host: url.host, ...proxy.headers },
+    };
+  }
+  const tls = await tlsOptions(request);
+  if (!proxy) return { agent: false, ...tls };
+  const { Agent } = await import('node:https');
+  return { agent: new Agent({ ...tls, socket: await tunnel(proxy, url, request.signal) }) };
 }
 
 async function send(request: HttpRequest): Promise<IncomingMessage> {
@@ -96,13 +119,13 @@ async function send(request: HttpRequest): Promise<IncomingMessage> {
   const client = await (secure ? import('node:https') : import('node:http'));
   const { method, body, username, password = '', signal } = request;
   const length = body !== undefined && { 'content-length': Buffer.byteLength(body) };
+  const routed = await route(request, url);
   const options = {
-    ...(secure && (await tlsOptions(request))),
+    ...routed,
     ...(username !== undefined && { auth: `${username}:${password}` }),
     method,
-    headers: { 'user-agent': 'Saltern', ...length, ...request.headers },
+    headers: { 'user-agent': 'Saltern', ...length, ...routed.headers, ...request.headers },
     signal,
-    agent: false,
     timeout: SILENCE_SECONDS * 1000,
   };
   return new Promise((resolve, reject) => {

@@ -3,13 +3,15 @@ import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Dict, toDict, toJson } from '@saltern/python';
 import { createHost } from '../process/index.js';
-import { download, httpFunctions, request } from './index.js';
+import { download, httpFunctions, proxyOf, request } from './index.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'saltern-http-'));
 const servers: http.Server[] = [];
@@ -64,15 +66,48 @@ test('a download is private, and a failed one leaves nothing', async () => {
   expect([readFileSync(path, 'utf8'), statSync(path).mode & 0o777]).toEqual(['GET /echo undefined ', 0o600]);
 });
 
-test('a certificate must be trusted, unless that is switched off', async () => {
+async function serveSecurely() {
   const [key, cert] = [join(folder, 'key'), join(folder, 'cert')];
   const options =
     '-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=tests -addext subjectAltName=IP:127.0.0.1';
   execFileSync('openssl', ['req', ...options.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
-  const url = await serve(https.createServer({ key: readFileSync(key), cert: readFileSync(cert) }, answer), 'https');
+  return {
+    cert,
+    url: await serve(https.createServer({ key: readFileSync(key), cert: readFileSync(cert) }, answer), 'https'),
+  };
+}
+
+test('a certificate must be trusted, unless that is switched off', async () => {
+  const { url, cert } = await serveSecurely();
   await expect(request({ url })).rejects.toThrow('self-signed');
   expect((await request({ url, caBundle: cert })).status).toBe(200);
   expect((await request({ url, verifySsl: false })).status).toBe(200);
+});
+
+test('a configured proxy carries HTTP, and tunnels HTTPS with the certificate still checked', async () => {
+  const { url, cert } = await serveSecurely();
+  const server = http.createServer(({ url, headers }, response) =>
+    response.end(`${url} ${headers['proxy-authorization']}`),
+  );
+  const tunnels: string[] = [];
+  server.on('connect', (incoming, client) => {
+    tunnels.push(incoming.url);
+    client.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(client, connect(Number(new URL(url).port), '127.0.0.1'), client, () => {});
+  });
+  const settings = {
+    proxy_host: '127.0.0.1',
+    proxy_port: new URL(await serve(server)).port,
+    proxy_username: 'a',
+    proxy_password: 'b',
+  };
+  const proxy = proxyOf({ opts: toDict(settings) });
+  expect(await bodyOf({ url: `${here}/echo?q`, proxy })).toBe(`${here}/echo?q Basic YTpi`);
+  expect(await bodyOf({ url, proxy, caBundle: cert })).toBe('GET / undefined ');
+  await expect(request({ url, proxy })).rejects.toThrow('self-signed');
+  const direct = proxyOf({ opts: toDict({ ...settings, no_proxy: ['127.0.0.1'] }) });
+  await request({ url, proxy: direct, caBundle: cert });
+  expect(tunnels).toEqual([new URL(url).host, new URL(url).host]);
 });
 
 test('http.query returns what it is asked for, and returns failures too', async () => {

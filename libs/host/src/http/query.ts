@@ -2,6 +2,7 @@ import { arg, hostFunction, HostError, type ArgumentsOf, type FunctionSet, type 
 import { Dict, isTruthy, str, type PlainRecord, type Value } from '@saltern/python';
 import { readBytes } from '../files/index.js';
 import type { HttpRequest } from './exchange.js';
+import { proxyOf } from './proxy.js';
 import { request, type HttpResponse } from './request.js';
 
 /** The arguments that shape a request, for `http.query` and the states built on it. */
@@ -56,6 +57,7 @@ export function httpRequestOf(url: string, args: ArgumentsOf<typeof httpParamete
     caBundle: args.ca_bundle,
     clientCertificate: args.cert,
     timeoutSeconds: args.timeout,
+    proxy: proxyOf(config),
   };
 }
 

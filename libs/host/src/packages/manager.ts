@@ -7,6 +7,8 @@ export interface Inventory {
   readonly installed: ReadonlyMap<string, readonly string[]>;
   /** Removed, with their configuration files left behind. */
   readonly removed: ReadonlyMap<string, readonly string[]>;
+  /** Stuck halfway through an install or a removal. */
+  readonly unfinished: ReadonlyMap<string, readonly string[]>;
 }
 
 /** What the repositories have of one package. */

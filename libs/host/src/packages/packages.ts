@@ -109,8 +109,8 @@ export class Packages {
 
   /** What a removal would take out. Names may hold wildcards. */
   async removable(wanted: readonly Wanted[], purge: boolean): Promise<Target[]> {
-    const { installed, removed } = await this.manager.inventory(this.host);
-    const present = purge ? new Map([...removed, ...installed]) : installed;
+    const { installed, removed, unfinished } = await this.manager.inventory(this.host);
+    const present = new Map([...(purge ? removed : []), ...unfinished, ...installed]);
     return wanted.flatMap(({ name: pattern, version: wish }) => {
       const names = pattern.includes('*') ? [...present.keys()].filter(globMatcher(pattern)) : [pattern];
       return names.flatMap((name) => {

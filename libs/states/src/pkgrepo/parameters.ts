@@ -1,15 +1,21 @@
 import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
 import { providerArgument } from '@saltern/host/providers';
+import { isInt } from '@saltern/python';
 
 const commaList = new ParameterType('text with commas, or a list', (value) =>
   arg.texts.read(value).flatMap((item) => item.split(/[\s,]+/).filter(Boolean)),
+);
+
+/** YAML makes a number of `0x1A2B3C4D`, and Salt turns it back. */
+const keyIds = new ParameterType('text or list of text', (value) =>
+  arg.list.read(value).map((id) => (isInt(id) ? `0x${id.toString(16).padStart(8, '0')}` : arg.text.read(id))),
 );
 
 export const absentParameters = {
   name: arg.text.required("apt: the repository's line, as in sources.list. dnf: its ID."),
   ppa: arg.text.optional('apt: a Launchpad archive, as `owner/name`, in place of `name`. Needs add-apt-repository.'),
   copr: arg.text.optional("dnf: a Copr project, as `owner/name`, in place of `name`. Needs dnf's copr plugin."),
-  keyid: arg.texts.optional("apt: the ID of the repository's key, or several."),
+  keyid: keyIds.optional("apt: the ID of the repository's key, or several."),
   basedir: commaList.optional('dnf: the folders of `.repo` files, in place of the usual ones.'),
   provider: providerArgument('pkg').optional("`aptpkg` or `yumpkg`, in place of the host's usual package manager."),
 };

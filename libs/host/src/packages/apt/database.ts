@@ -19,28 +19,25 @@ export function withoutOwnArchitecture(host: Host, name: string): string {
   return ['all', 'any', '', str(host.grains.get('osarch') ?? '')].includes(architecture) ? bare : name;
 }
 
-// dpkg replaces `status` when it finishes, and keeps a journal in `updates` until then.
-export const dpkgDatabase = databaseFact<DpkgDatabase>(
-  ['/var/lib/dpkg/status', '/var/lib/dpkg/updates'],
-  async (host) => {
-    const { stdout } = await queryChecked(host, { argv: ['dpkg-query', '--show', `--showformat=${FORMAT}`] });
-    const [installed, removed, providers] = [
-      new Map<string, string[]>(),
-      new Map<string, string[]>(),
-      new Map<string, string[]>(),
-    ];
-    const holds = new Set<string>();
-    for (const line of stdout.split('\n').filter(Boolean)) {
-      const [status = '', qualified = '', version = '', provides = ''] = line.split('\t');
-      const [selection, , state = ''] = status.split(' ');
-      const name = withoutOwnArchitecture(host, qualified);
-      if (selection === 'hold') holds.add(name);
-      if (state === 'not-installed') continue;
-      (USABLE.has(state) ? installed : removed).set(name, [version]);
-      for (const virtual of (USABLE.has(state) && provides.match(/(?<=^|, )[^\s,]+/g)) || []) {
+async function readDatabase(host: Host): Promise<DpkgDatabase> {
+  const { stdout } = await queryChecked(host, { argv: ['dpkg-query', '--show', `--showformat=${FORMAT}`] });
+  const byName = (): Map<string, string[]> => new Map();
+  const [installed, removed, unfinished, providers] = [byName(), byName(), byName(), byName()];
+  const holds = new Set<string>();
+  for (const line of stdout.split('\n').filter(Boolean)) {
+    const [status = '', qualified = '', version = '', provides = ''] = line.split('\t');
+    const [selection, , state = ''] = status.split(' ');
+    const name = withoutOwnArchitecture(host, qualified);
+    if (selection === 'hold') holds.add(name);
+    if (USABLE.has(state)) {
+      installed.set(name, [version]);
+      for (const virtual of provides.match(/(?<=^|, )[^\s,]+/g) ?? []) {
         providers.set(virtual, [...(providers.get(virtual) ?? []), name]);
       }
-    }
-    return { installed, removed, holds, providers };
-  },
-);
+    } else if (state !== 'not-installed') (state === 'config-files' ? removed : unfinished).set(name, [version]);
+  }
+  return { installed, removed, unfinished, holds, providers };
+}
+
+// dpkg replaces `status` when it finishes, and keeps a journal in `updates` until then.
+export const dpkgDatabase = databaseFact(['/var/lib/dpkg/status', '/var/lib/dpkg/updates'], readDatabase);

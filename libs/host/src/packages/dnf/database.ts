@@ -31,5 +31,5 @@ export function versionsByName(host: Host, output: string): Map<string, string[]
 
 export const rpmDatabase = databaseFact<Inventory>(DATABASE_FILES, async (host) => {
   const { stdout } = await queryChecked(host, { argv: ['rpm', '--query', '--all', `--queryformat=${PACKAGE_FORMAT}`] });
-  return { installed: versionsByName(host, stdout), removed: new Map() };
+  return { installed: versionsByName(host, stdout), removed: new Map(), unfinished: new Map() };
 });
