@@ -81,12 +81,12 @@ function compileNode(out: Emitter, node: Expr): void {
 const BUILDERS = {
   list: (items) => items,
   tuple: (items) => new Tuple(items),
-  dict(items) {
+  dict: (items) => {
     const dict = new Dict();
     for (let index = 0; index < items.length; index += 2) dict.set(items[index] ?? null, items[index + 1] ?? null);
     return dict;
   },
-  concat(items) {
+  concat: (items) => {
     let text = '';
     for (const item of items) {
       const part = str(item);

@@ -2,7 +2,7 @@ import { repr } from '@saltern/python';
 import type { Expr } from '../syntax/ast.js';
 
 const LONGEST_PATH = 6;
-const MAKES_MARKUP = /^(safe|e|escape|forceescape|tojson)$/;
+const MAKES_MARKUP = /^(safe|e|escape|forceescape)$/;
 const KEEPS_MARKUP = /^(capitalize|center|indent|lower|string|trim|upper)$/;
 
 /** A plain path such as `pillar['web'].port`, for messages. Anything more involved has no spelling. */

@@ -40,7 +40,8 @@ export function percentFormat(template: string, values: Value): string {
     return convert(key === undefined ? next() : named(values, key), layout);
   });
   // Python lets anything with items, other than text or a tuple, go unused.
-  const mayBeUnused = values instanceof Dict || Array.isArray(values) || (values instanceof PyObject && values.item);
+  const mayBeUnused =
+    values instanceof Dict || Array.isArray(values) || (values instanceof PyObject && values.item !== undefined);
   if (used < queue.length && !mayBeUnused) throw typeError('The format has fewer fields than there are values');
   return text;
 }

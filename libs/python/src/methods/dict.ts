@@ -1,8 +1,10 @@
 import { allowItems } from '../budget.js';
 import { withParameters, type Method } from '../callable.js';
+import { equals } from '../compare.js';
 import { DictView } from '../dict-view.js';
 import { Dict } from '../dict.js';
 import { typeError } from '../expect.js';
+import { isTruthy } from '../inspect.js';
 import { toList } from '../iterate.js';
 import { repr } from '../repr.js';
 import { getItem } from '../subscript.js';
@@ -30,6 +32,16 @@ export function updateDict(dict: Dict, args: readonly Value[], kwargs: Dict): Di
   return dict;
 }
 
+/** `OrderedDict.move_to_end` */
+function moveToEnd(dict: Dict, key: Value, last: Value = true): void {
+  if (!dict.has(key)) throw new PyError('KeyError', `The dict has no key ${repr(key)}`);
+  for (const moved of isTruthy(last) ? [key] : toList(dict).filter((other) => !equals(other, key))) {
+    const value = dict.get(moved) ?? null;
+    dict.delete(moved);
+    dict.set(moved, value);
+  }
+}
+
 const method = withParameters<Dict>;
 
 export const dictFromKeys = withParameters<unknown>(
@@ -47,14 +59,15 @@ export const dictMethods: Readonly<Record<string, Method<Dict>>> = {
   }),
   items: method('', (dict) => new DictView(dict, 'items')),
   keys: method('', (dict) => new DictView(dict, 'keys')),
+  move_to_end: mutator('key last?', moveToEnd),
   pop: method('key default?', (dict, key, fallback?: Value) => {
     const value = dict.has(key) ? dict.get(key) : fallback;
     if (value === undefined) throw new PyError('KeyError', `The dict has no key ${repr(key)}`);
     dict.delete(key);
     return value;
   }),
-  popitem: method('', (dict) => {
-    const key = toList(dict).at(-1);
+  popitem: method('last?', (dict, last = true) => {
+    const key = toList(dict).at(isTruthy(last) ? -1 : 0);
     if (key === undefined) throw new PyError('KeyError', 'The dict is empty');
     const pair = new Tuple([key, dict.get(key) ?? null]);
     dict.delete(key);
