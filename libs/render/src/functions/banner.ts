@@ -2,10 +2,8 @@ import { arg, ArgumentError, dataFunction } from '@saltern/contracts';
 import { wrapText } from '@saltern/jinja';
 import { callMethod, center, repeatText, str, textLength } from '@saltern/python';
 
-// These end up in managed files. Any other words would make every such file change when a host moves from Salt.
-const TITLE = 'THIS FILE IS MANAGED BY SALT - DO NOT EDIT';
-const TEXT =
-  'The contents of this file are managed by Salt. Any changes to this file may be overwritten automatically and without warning.';
+const TITLE = 'MANAGED BY SALTERN';
+const TEXT = 'The next run will undo any edit made here. Change the state tree instead.';
 
 export const banner = dataFunction({
   summary: 'Returns a boxed comment that warns against editing a managed file.',

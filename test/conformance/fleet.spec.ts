@@ -1,0 +1,3 @@
+import { playThroughFleet } from './through-fleet.js';
+
+playThroughFleet({ configured: false });
