@@ -41,14 +41,17 @@ export function playThroughFleet({ configured }) {
     const { config } = readCase(name);
     if ((config !== '') === configured) byConfig.set(config, [...(byConfig.get(config) ?? []), name]);
   }
-  describe.each([...byConfig].map(([config, names]) => ({ config, names, first: names[0] })))('from $first', ({ config, names }) => {
-    let fleet;
-    beforeAll(async () => {
-      process.umask(0o022);
-      const settings = parse(config.replaceAll('$ROOT', '$WORK/..'), { version: '1.1' }) ?? {};
-      fleet = await Fleet.start({ master: settings, minion: settings });
-    });
-    afterAll(() => fleet?.stop());
-    test.each(names)('%s', (name) => check(fleet, name));
-  });
+  describe.each([...byConfig].map(([config, names]) => ({ config, names, first: names[0] })))(
+    'from $first',
+    ({ config, names }) => {
+      let fleet;
+      beforeAll(async () => {
+        process.umask(0o022);
+        const settings = parse(config.replaceAll('$ROOT', '$WORK/..'), { version: '1.1' }) ?? {};
+        fleet = await Fleet.start({ master: settings, minion: settings });
+      });
+      afterAll(() => fleet?.stop());
+      test.each(names)('%s', (name) => check(fleet, name));
+    },
+  );
 }

@@ -1,0 +1,15 @@
+FROM node:20.20.2-bookworm-slim AS build
+WORKDIR /opt/saltern
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci --ignore-scripts
+COPY . .
+RUN npm run build
+
+# The bundles in dist/ hold their own dependencies.
+FROM node:20.20.2-bookworm-slim
+COPY --from=build /opt/saltern/package.json /opt/saltern/
+COPY --from=build /opt/saltern/bin /opt/saltern/bin
+COPY --from=build /opt/saltern/dist /opt/saltern/dist
+RUN ln -s /opt/saltern/bin/saltern /usr/local/bin/saltern
+ENTRYPOINT ["saltern"]
+CMD ["--help"]

@@ -1,0 +1,90 @@
+# A small fleet to try things on. docs/operations.md says how to use it, and what to change for production.
+name: saltern
+
+x-saltern: &saltern
+  build: .
+  image: saltern:0.1.0
+  init: true
+  restart: unless-stopped
+
+x-worker: &worker
+  <<: *saltern
+  command: [worker]
+  depends_on:
+    planner: { condition: service_healthy }
+
+services:
+  # Makes Redis's password on the first start. Workers never see it: each gets a login of its own when it enrols.
+  password:
+    <<: *saltern
+    restart: 'no'
+    entrypoint: [sh, /make-password.sh]
+    volumes:
+      - ./deploy/compose/make-password.sh:/make-password.sh:ro
+      - password:/password
+
+  redis:
+    image: redis:7.4.2-bookworm
+    command: [redis-server, /password/redis.conf, --appendonly, 'yes', --maxmemory-policy, noeviction]
+    restart: unless-stopped
+    volumes:
+      - password:/password:ro
+      - redis:/data
+    depends_on:
+      password: { condition: service_completed_successfully }
+
+  planner:
+    <<: *saltern
+    command: [planner]
+    ports: ['127.0.0.1:8000:8000']
+    volumes:
+      - ./deploy/compose/master:/etc/salt/master:ro
+      - ./examples/states:/srv/salt:ro
+      - ./examples/pillar:/srv/pillar:ro
+      - password:/password:ro
+      - planner:/srv/saltern
+    depends_on: [redis]
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:8000/readyz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+      interval: 5s
+      retries: 12
+
+  web1:
+    <<: *worker
+    hostname: web1
+    volumes:
+      - ./deploy/compose/minion:/etc/salt/minion:ro
+      - web1:/srv/saltern
+
+  web2:
+    <<: *worker
+    hostname: web2
+    volumes:
+      - ./deploy/compose/minion:/etc/salt/minion:ro
+      - web2:/srv/saltern
+
+  metrics:
+    <<: *saltern
+    command: [metrics]
+    ports: ['127.0.0.1:2112:2112']
+    volumes:
+      - ./deploy/compose/master:/etc/salt/master:ro
+      - password:/password:ro
+    depends_on: [redis]
+
+  prometheus:
+    image: prom/prometheus:v2.53.4
+    restart: unless-stopped
+    ports: ['127.0.0.1:9090:9090']
+    volumes:
+      - ./deploy/prometheus:/etc/prometheus:ro
+      - prometheus:/prometheus
+    depends_on: [metrics]
+
+volumes:
+  password:
+  redis:
+  planner:
+  web1:
+  web2:
+  prometheus:
