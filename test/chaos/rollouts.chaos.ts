@@ -96,7 +96,8 @@ it(`loses, sticks and repeats nothing over ${ROLLOUTS} rollouts with seed ${SEED
   const random = seeded(SEED);
   const strategies = [{}, { batch: 2 }, { waves: '1,100%', maxFailures: '100%' }];
   const waiting = Array.from({ length: ROLLOUTS }, (_, number) => [number, pick(random, strategies)] as const);
-  const saboteur = new Saboteur(fleet, random, LOCK_MS);
+  const progress = () => HOSTS.flatMap((host) => fleet.lines(host)).length / (HOSTS.length * STEPS.length * 2);
+  const saboteur = new Saboteur(fleet, random, LOCK_MS, progress);
   const startedAt = Date.now();
   const ended = [];
   const client = async () => {

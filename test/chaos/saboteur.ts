@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Fleet } from '../support/fleet/index.js';
+import { until, type Fleet } from '../support/fleet/index.js';
 
 /** Numbers from 0 up to 1, the same for the same seed. */
 export function seeded(seed: number): () => number {
@@ -20,12 +20,16 @@ export class Saboteur {
     private readonly fleet: Fleet,
     private readonly random: () => number,
     private readonly lockMs: number,
+    /** How much work has been done, in rollouts. Faults keep pace with it, so a slow machine gets as many as a fast one. */
+    private readonly progress: () => number,
   ) {}
 
   /** Resolves after `stop`, once every part is up again. */
   async run(): Promise<void> {
     while (!this.done) {
-      await sleep(300 + this.random() * 1400);
+      const due = this.progress() + this.random() * 1.5;
+      await until('the fleet has moved on', () => this.done || this.progress() > due, Infinity);
+      await sleep(this.random() * 200);
       const [name, victim, strike, recover] = pick(this.random, this.faults());
       // Half of the outages outlast the job lock.
       const downMs = this.random() * this.lockMs * 2;

@@ -5,6 +5,8 @@ import { PlannerApi, type PlannerRequest } from '../planner-api.js';
 import type { PlannerAddress } from '../settings.js';
 import type { Download } from './snapshot-cache.js';
 
+const MINE_FUNCTIONS = ['mine.get', 'mine.update', 'mine.send', 'mine.delete', 'mine.flush'];
+
 /** What a task asks of the planner. It waits out a planner's absence for as long as a planner would wait for it. */
 export class PlannerServices {
   private readonly api: PlannerApi;
@@ -31,8 +33,8 @@ export class PlannerServices {
       const sealed = this.vault.seal(encodeWire(call), contexts.question(runId)).toString('base64');
       return this.ask(runId, 'mine', { sealed });
     };
-    const summary = 'Reads what other hosts have put in the mine';
-    return { 'mine.get': { summary, parameters: {}, runs: 'anywhere', volatile: true, invoke } };
+    const relayed = { summary: 'Asks the planner', parameters: {}, runs: 'anywhere', volatile: true, invoke } as const;
+    return Object.fromEntries(MINE_FUNCTIONS.map((name) => [name, relayed]));
   }
 
   private async ask(runId: string, what: 'pillar' | 'mine', body?: object): Promise<Value> {

@@ -56,7 +56,8 @@ export class RunService {
       if (result.touchedHost) await stay.reportProfile();
       return (await journal.finish(result.report)) !== 'lost';
     } finally {
-      await this.tasks.runDeferred(result);
+      // A restart now would undo the stop that somebody has asked for.
+      if (!stay.ending.aborted) await this.tasks.runDeferred(result);
     }
   }
 
@@ -92,7 +93,7 @@ export class RunService {
     };
     if (this.ledgers.isPast(startBy)) return late();
     const standing = await delivery.journal.start(noProgress(run), false);
-    if (standing === 'lost') return untouched();
+    if (delivery.stop.aborted) return untouched();
     if (standing !== 'held') return unstarted('cancelled');
     // Redis may have been away for a long time.
     if (this.ledgers.isPast(startBy)) return late();
@@ -101,7 +102,8 @@ export class RunService {
   }
 
   private async resume(delivery: Delivery, ledgerFile: string, run: BegunRun): Promise<TaskResult> {
-    if ((await delivery.journal.start(noProgress(run), true)) === 'lost') return untouched();
+    await delivery.journal.start(noProgress(run), true);
+    if (delivery.stop.aborted) return untouched();
     this.log.info(`Run ${run.runId} resumes`);
     return this.perform(delivery, ledgerFile);
   }

@@ -23,7 +23,7 @@ export class Heartbeat {
     const beatIfConnected = (): void => {
       if (this.session.redis.status === 'ready') this.beat().catch(() => undefined);
     };
-    this.timer = setInterval(beatIfConnected, everyMs);
+    if (this.state === 'running') this.timer = setInterval(beatIfConnected, everyMs);
   }
 
   /** `text` is the host's grains and options in the wire format. */
