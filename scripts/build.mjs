@@ -32,52 +32,52 @@ function entryPoints() {
   return entries;
 }
 
-const COMMON = {
-  absWorkingDir: root,
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  external: OPTIONAL_PEERS,
-  logLevel: 'warning',
-};
-
-/** The form that bin/load-bundle.js runs: one function, all in ASCII, with its hash on the last line. */
-async function buildCached(name, entry) {
+/** Bundles to text that is all ASCII, because V8 keeps a source with any other character at twice the size. */
+async function bundle(entry, options) {
   const { outputFiles } = await build({
-    ...COMMON,
+    absWorkingDir: root,
     entryPoints: [entry],
-    write: false,
-    format: 'cjs',
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    external: OPTIONAL_PEERS,
     minifyWhitespace: true,
     lineLimit: 200,
     legalComments: 'none',
+    logLevel: 'warning',
+    write: false,
+    ...options,
+  });
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape);
+}
+
+/** In one step, so that a process which starts meanwhile never reads half a file. */
+function publish(name, text) {
+  fs.writeFileSync(path.join(dist, `${name}.draft`), text);
+  fs.renameSync(path.join(dist, `${name}.draft`), path.join(dist, name));
+}
+
+/** The form that bin/load-bundle.js runs: one function, with its hash on the last line. */
+async function buildCached(name, entry) {
+  const text = await bundle(entry, {
+    format: 'cjs',
     // A script that comes from the code cache cannot use import().
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__bundleUrl' },
     banner: { js: "(function (require, __bundleUrl) { 'use strict';" },
     footer: { js: '})' },
   });
-  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  const text = outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape);
   const hash = createHash('sha256').update(text).digest('hex').slice(0, 16);
-  for (const file of fs.readdirSync(dist)) {
-    if (file.startsWith(`${name}.`) && file.endsWith('.cache') && !file.includes(hash))
-      fs.rmSync(path.join(dist, file));
-  }
-  fs.writeFileSync(path.join(dist, `${name}.cjs`), `${text}// ${hash}\n`);
+  const stale = (file) => file.startsWith(`${name}.`) && file.endsWith('.cache') && !file.includes(hash);
+  for (const file of fs.readdirSync(dist).filter(stale)) fs.rmSync(path.join(dist, file));
+  publish(`${name}.cjs`, `${text}// ${hash}\n`);
 }
 
-function buildModules(entries) {
-  const banner =
+async function buildModule([name, entry]) {
+  const js =
     "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
-  return build({
-    ...COMMON,
-    entryPoints: entries,
-    outdir: dist,
-    format: 'esm',
-    keepNames: true,
-    banner: { js: banner },
-  });
+  publish(`${name}.js`, await bundle(entry, { format: 'esm', keepNames: true, banner: { js } }));
 }
 
 /** One real dry run, so that the code cache holds what a run needs whichever command comes first. */
@@ -92,7 +92,7 @@ function warmCache() {
 
 const { cli, ...servers } = entryPoints();
 fs.mkdirSync(dist, { recursive: true });
-await Promise.all([buildCached('cli', cli), buildModules(servers)]).catch((error) => {
+await Promise.all([buildCached('cli', cli), ...Object.entries(servers).map(buildModule)]).catch((error) => {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error);
   process.exit(1);
