@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { futimesSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HostError, type WritableHost } from '@saltern/contracts';
 import { fill, giveAccess, withOpenFile } from '../files/create.js';
@@ -35,8 +35,8 @@ export async function unpack(host: WritableHost, archive: Archive, staging: stri
       rmSync(path, { force: true });
       await withOpenFile(path, 'wx', async (file) => {
         await fill(file, await content(), host.signal);
-        await giveAccess(file, { ...access, mode: access.mode ?? 0o666 & ~umaskOf(host) });
-        if (entry.modified) await file.utimes(entry.modified, entry.modified);
+        giveAccess(file, { ...access, mode: access.mode ?? 0o666 & ~umaskOf(host) });
+        if (entry.modified) futimesSync(file, entry.modified, entry.modified);
       }).catch((error: unknown) => {
         throw reworded(error, `unpack ${entry.name}`);
       });

@@ -1,6 +1,6 @@
 import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
 import { escapeRegex, str } from '@saltern/python';
-import { diffTexts, endingOf } from '../files/index.js';
+import { diffTexts, endingOf, readLink } from '../files/index.js';
 import { appendLines, prependLines } from './add-lines.js';
 import { asByteText, byteRegex, containsMatch, fromByteText, regexFlags } from './search.js';
 import { backupOf, backupSuffix, requireEditable, showChanges, type Edit } from './text-file.js';
@@ -37,7 +37,9 @@ export function planReplace(path: string, args: ArgumentsOf<typeof replaceParame
     args.count,
   );
   const text = matches > 0 ? fromByteText(replaced) : withAddition(before, args);
-  return { path, text, diff: diffTexts(before, text), backup: backupOf(path, args.backup) };
+  const target = readLink(path);
+  const backupLink = target ? { path: path + args.backup, target: target + args.backup } : undefined;
+  return { path, text, diff: diffTexts(before, text), backup: backupOf(path, args.backup), backupLink };
 }
 
 function withAddition(text: string, args: ArgumentsOf<typeof replaceParameters>): string {

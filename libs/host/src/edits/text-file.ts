@@ -1,6 +1,15 @@
 import { arg, HostError, ParameterType, type WritableHost } from '@saltern/contracts';
 import { isTruthy } from '@saltern/python';
-import { decodeText, keepCopy, looksBinary, readBytes, realPath, statPath, writeFile } from '../files/index.js';
+import {
+  decodeText,
+  keepCopy,
+  looksBinary,
+  makeLink,
+  readBytes,
+  realPath,
+  statPath,
+  writeFile,
+} from '../files/index.js';
 
 /** The whole text is held in memory several times over, and a JavaScript string has a limit. */
 const LARGEST_EDITED_BYTES = 256 * 1024 * 1024;
@@ -19,6 +28,8 @@ export interface Edit {
   readonly diff: string;
   /** Where the old content is kept. */
   readonly backup?: string;
+  /** A link to make to that, when the file was reached through one. */
+  readonly backupLink?: { readonly path: string; readonly target: string };
 }
 
 /** `undefined` if there is no such file. */
@@ -43,8 +54,9 @@ export function backupOf(path: string, suffix: string): string | undefined {
   return suffix ? realPath(path) + suffix : undefined;
 }
 
-export async function saveEdit(host: WritableHost, { path, text, backup }: Edit): Promise<void> {
+export async function saveEdit(host: WritableHost, { path, text, backup, backupLink }: Edit): Promise<void> {
   if (backup) await keepCopy(host, path, backup);
+  if (backup && backupLink) makeLink(host, backupLink.path, backupLink.target);
   await writeFile(host, path, text);
 }
 

@@ -32,8 +32,8 @@ export function bytesOf(content: Content): Uint8Array {
   return bytes;
 }
 
-export async function* blocksOf(content: Content): AsyncGenerator<Uint8Array, void> {
-  if (!isOnDisk(content)) return yield bytesOf(content);
+export async function* blocksOf(content: Content): AsyncGenerator<Uint8Array, void, void> {
+  if (!isOnDisk(content) || sizeOf(content) <= BLOCK_BYTES) return yield bytesOf(content);
   try {
     yield* createReadStream(native(content.file), { highWaterMark: BLOCK_BYTES }) as AsyncIterable<Buffer>;
   } catch (error) {

@@ -1,48 +1,55 @@
-import { open, rm, type FileHandle } from 'node:fs/promises';
+import * as fs from 'node:fs';
+import { promisify } from 'node:util';
 import type { Access } from './access.js';
 import { blocksOf, type Content } from './content.js';
 import { native } from './text.js';
 
+// Only reading a large source and syncing can take long. The other calls are quicker made directly than on a thread.
+
 export type Blocks = Content | AsyncIterable<Uint8Array>;
 
+export const sync = (descriptor: number): Promise<void> => promisify(fs.fsync)(descriptor);
+
+/** A file that this creates has mode 0600. */
 export async function withOpenFile<T>(
   path: string,
   flags: string | number,
-  use: (file: FileHandle) => Promise<T>,
+  use: (descriptor: number) => Promise<T>,
 ): Promise<T> {
-  const file = await open(native(path), flags, 0o600);
+  const descriptor = fs.openSync(native(path), flags, 0o600);
   try {
-    return await use(file);
+    return await use(descriptor);
   } finally {
-    await file.close();
+    fs.closeSync(descriptor);
   }
 }
 
-export async function fill(file: FileHandle, content: Blocks, signal?: AbortSignal): Promise<void> {
+export async function fill(descriptor: number, content: Blocks, signal?: AbortSignal): Promise<void> {
   const blocks = typeof content !== 'string' && Symbol.asyncIterator in content ? content : blocksOf(content);
   for await (const block of blocks) {
     signal?.throwIfAborted();
-    await file.writeFile(block);
+    fs.writeFileSync(descriptor, block);
   }
 }
 
 /** Makes a file that must not exist yet. It is private until it is complete and synced, and a failure removes it. */
 export function createFile(path: string, content: Blocks, access: Access, signal?: AbortSignal): Promise<void> {
-  return withOpenFile(path, 'wx', async (file) => {
+  return withOpenFile(path, 'wx', async (descriptor) => {
     try {
-      await fill(file, content, signal);
-      await giveAccess(file, access);
-      await file.sync();
+      await fill(descriptor, content, signal);
+      giveAccess(descriptor, access);
+      await sync(descriptor);
     } catch (error) {
-      await rm(native(path), { force: true });
+      fs.rmSync(native(path), { force: true });
       throw error;
     }
   });
 }
 
-/** Asks for no change that is not needed, because some file systems refuse every chown. */
-export async function giveAccess(file: FileHandle, { uid, gid, mode }: Access): Promise<void> {
-  const status = await file.stat();
-  if ((uid ?? status.uid) !== status.uid || (gid ?? status.gid) !== status.gid) await file.chown(uid ?? -1, gid ?? -1);
-  if (mode !== undefined) await file.chmod(mode);
+/** Asks for no change of owner that is not needed, because some file systems refuse every chown. */
+export function giveAccess(descriptor: number, { uid, gid, mode }: Access): void {
+  const status = fs.fstatSync(descriptor);
+  if ((uid ?? status.uid) !== status.uid || (gid ?? status.gid) !== status.gid)
+    fs.fchownSync(descriptor, uid ?? -1, gid ?? -1);
+  if (mode !== undefined) fs.fchmodSync(descriptor, mode);
 }

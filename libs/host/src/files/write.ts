@@ -1,12 +1,11 @@
-import { constants, createReadStream } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { HostError, type WritableHost } from '@saltern/contracts';
 import { systemCodeOf } from '@saltern/diagnostics';
 import { setTimes, umaskOf, type Access } from './access.js';
 import { ownUser } from './accounts.js';
 import { sizeOf, type Content } from './content.js';
-import { createFile, fill, giveAccess, withOpenFile } from './create.js';
+import { createFile, fill, giveAccess, sync, withOpenFile } from './create.js';
 import { reworded } from './errors.js';
 import { isFolder, isLink, lstatPath, modeOf, pathExists, readText, realPath } from './inspect.js';
 import { temporaryBeside } from './temporary.js';
@@ -57,36 +56,36 @@ function accessFor(
 
 async function moveInto(staged: string, target: string, access: Access): Promise<void> {
   try {
-    await rename(native(staged), native(target));
+    fs.renameSync(native(staged), native(target));
   } catch (error) {
     try {
       if (systemCodeOf(error) !== 'EBUSY') throw error;
       return await overwriteMounted(staged, target, access);
     } finally {
-      await rm(native(staged), { force: true });
+      fs.rmSync(native(staged), { force: true });
     }
   }
   // The file is in place by now, and some file systems cannot sync a folder.
-  await withOpenFile(dirname(target), 'r', (folder) => folder.sync()).catch(() => undefined);
+  await withOpenFile(dirname(target), 'r', sync).catch(() => undefined);
 }
 
 /** A bind-mounted file, such as a container's /etc/hosts, cannot be renamed over. */
 async function overwriteMounted(staged: string, target: string, access: Access): Promise<void> {
-  await withOpenFile(target, constants.O_RDWR | constants.O_NOFOLLOW, async (file) => {
-    const { size, mode } = await file.stat();
-    await giveAccess(file, { ...access, mode: mode & (access.mode ?? mode) & 0o7777 });
+  await withOpenFile(target, fs.constants.O_RDWR | fs.constants.O_NOFOLLOW, async (file) => {
+    const { size, mode } = fs.fstatSync(file);
+    giveAccess(file, { ...access, mode: mode & (access.mode ?? mode) & 0o7777 });
     try {
       // The part that needs new space goes first, so that a full disk is found before any old byte is lost.
-      const growth = createReadStream(native(staged), { start: size }) as AsyncIterable<Buffer>;
+      const growth = fs.createReadStream(native(staged), { start: size }) as AsyncIterable<Buffer>;
       await withOpenFile(target, 'a', (end) => fill(end, growth));
     } catch (error) {
-      await file.truncate(size);
+      fs.ftruncateSync(file, size);
       throw error;
     }
     await fill(file, { file: staged });
-    await file.truncate(sizeOf({ file: staged }));
-    await giveAccess(file, access);
-    await file.sync();
+    fs.ftruncateSync(file, sizeOf({ file: staged }));
+    giveAccess(file, access);
+    await sync(file);
   });
 }
 
@@ -108,7 +107,7 @@ export async function writeInPlace(
   const isNew = !lstatPath(path);
   await withOpenFile(path, append ? 'a' : 'w', async (file) => {
     await fill(file, content, host.signal);
-    if (isNew) await file.chmod(0o666 & ~umaskOf(host));
+    if (isNew) fs.fchmodSync(file, 0o666 & ~umaskOf(host));
   }).catch((error: unknown) => {
     throw reworded(error, `write ${path}`);
   });
