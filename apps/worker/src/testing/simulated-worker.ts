@@ -1,0 +1,24 @@
+import 'reflect-metadata';
+import { loadConfig } from '@saltern/config';
+import { toDict, type PlainRecord } from '@saltern/python';
+import type { Log } from '@saltern/queue';
+import type { Executor } from '../engine/executor.js';
+import { performTask } from '../engine/perform-task.js';
+import { ProcessGroups } from '../ledger/process-groups.js';
+import { readWorkerSettings } from '../settings.js';
+import { startWorker, type RunningWorker } from '../start-worker.js';
+
+/**
+ * A real worker in all but one thing: its engine shares the caller's thread, so that a thousand fit in one process.
+ * It has its own keys, Redis user, connections and ledger. `settings` need `id`, `root_dir` and `master`.
+ */
+export function startSimulatedWorker(configDir: string, settings: PlainRecord, log: Log): Promise<RunningWorker> {
+  const config = loadConfig('minion', configDir, toDict(settings));
+  const own = readWorkerSettings(config);
+  const watcher = new ProcessGroups(own.folder);
+  const executor: Executor = {
+    perform: (task, controls) => performTask(task, controls, watcher),
+    close: () => watcher.endSurvivors(0),
+  };
+  return startWorker({ source: { first: config, reload: () => config }, settings: own, executor, log });
+}
