@@ -1,4 +1,4 @@
-# A small fleet to try things on. docs/operations.md says how to use it, and what to change for production.
+# A small fleet to try things on. docs/compose.md says how to use it, and what to change for production.
 name: saltern
 
 x-saltern: &saltern

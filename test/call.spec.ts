@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test } from '@jest/globals';
-import { localTree } from './support/saltern.js';
+import { execute, localTree, SALTERN } from './support/saltern.js';
 
 let tree;
 afterEach(() => tree.remove());
@@ -58,6 +58,13 @@ test('answers a ping with a broken pillar, and lets nothing read it', async () =
   expect(await tree.json('test.ping')).toBe(true);
   expect(await tree.json('config.get', 'anything')).toEqual([expect.stringContaining('pillar does not compile')]);
   expect(await tree.json('pillar.get', 'anything')).toEqual([expect.stringContaining('top.sls:1')]);
+});
+
+test('acts as salt-call through a link of that name', async () => {
+  tree = localTree({});
+  fs.symlinkSync(SALTERN, `${tree.root}/salt-call`);
+  const { stdout } = await execute([`${tree.root}/salt-call`, '-c', `${tree.root}/etc`, '--local', 'test.ping']);
+  expect(stdout).toBe('local:\n    True\n');
 });
 
 test('keeps a mine of its own', async () => {

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { reportFailure } from './report-failure.js';
@@ -15,6 +16,13 @@ const GROUPS: readonly CommandGroup[] = [
   { names: ['up', 'planner', 'worker', 'metrics', 'key'], load: () => import('./commands/serve/index.js') },
 ];
 
+/** A link to the program under one of Salt's names stands for a command. */
+const LINK_NAMES = new Map([
+  ['salt-call', 'call'],
+  ['salt', 'run'],
+  ['salt-key', 'key'],
+]);
+
 async function main(words: readonly string[]): Promise<void> {
   const program = new Command('saltern')
     .description(manifest.description)
@@ -30,4 +38,5 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
-main(process.argv.slice(2)).catch(reportFailure);
+const linked = LINK_NAMES.get(basename(process.argv[1] ?? ''));
+main([...(linked ? [linked] : []), ...process.argv.slice(2)]).catch(reportFailure);
