@@ -26,9 +26,13 @@ export class Saboteur {
 
   /** Resolves after `stop`, once every part is up again. */
   async run(): Promise<void> {
-    while (!this.done) {
+    while (!this.done && this.failures.length === 0) {
       const due = this.progress() + this.random() * 1.5;
-      await until('the fleet has moved on', () => this.done || this.progress() > due, Infinity);
+      await until(
+        'the fleet has moved on',
+        () => this.done || this.failures.length > 0 || this.progress() > due,
+        Infinity,
+      );
       await sleep(this.random() * 200);
       const [name, victim, strike, recover] = pick(this.random, this.faults());
       // Half of the outages outlast the job lock.

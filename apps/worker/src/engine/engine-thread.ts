@@ -25,6 +25,8 @@ export class EngineThread {
     // The environment is a copy, so what a state sets in it cannot reach the worker's own connections.
     this.thread = new Worker(new URL('./worker-engine.js', import.meta.url), {
       workerData: data,
+      // Node would close the numbers of descriptors that sockets took over, and that others have opened since.
+      trackUnmanagedFds: false,
       resourceLimits: { maxYoungGenerationSizeMb: 8 },
     });
     let cause = new Error('The engine was stopped');
