@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { withOptions } from '@saltern/config';
 import type { CallOutcome, Config, FileServer, FunctionCall, FunctionSet } from '@saltern/contracts';
 import type { Problem } from '@saltern/diagnostics';
+import type { Plan } from '@saltern/plan';
 import { deepCopy, Dict, encodeWire, type Value } from '@saltern/python';
 import { pillarAt, type CompileSite } from './compile-site.js';
 import { onThisMachine, type Log } from './minion.js';
@@ -25,7 +26,13 @@ export interface PlannerSite {
 }
 
 export type Prepared = { readonly warnings: readonly Problem[] } & (
-  | { readonly kind: 'job'; readonly job: string; readonly chunkCount: number; readonly planHash?: string }
+  | {
+      readonly kind: 'job';
+      readonly job: string;
+      readonly chunkCount: number;
+      readonly planHash?: string;
+      readonly plan?: Plan;
+    }
   | { readonly kind: 'done'; readonly outcome: CallOutcome }
 );
 
@@ -102,7 +109,14 @@ export async function prepare(call: FunctionCall, site: PlannerSite): Promise<Pr
     const hashed = createHash('sha256')
       .update(encodeWire(work.pillar))
       .update(job.slice(job.indexOf('\n', job.indexOf('\n') + 1)));
-    return { kind: 'job', job, chunkCount: work.plan.chunks.length, planHash: hashed.digest('hex'), warnings };
+    return {
+      kind: 'job',
+      job,
+      chunkCount: work.plan.chunks.length,
+      planHash: hashed.digest('hex'),
+      plan: work.plan,
+      warnings,
+    };
   } catch (error) {
     return { kind: 'done', outcome: refusal(problemsOf(error)), warnings };
   }
