@@ -1,10 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { Fleet, freePort, gate, saltern, until } from '../support/fleet/index.js';
+import { Fleet, freePort, gate, Part, saltern, until } from '../support/fleet/index.js';
 import { RolloutHandle, tracing } from './testing/rollouts.js';
 
 const SECRET = 'pillar-secret-7731';
@@ -151,6 +152,7 @@ describe('tokens', () => {
     expect(await post({ target: '*', function: 'test.ping' })).toBe(403);
     expect(await post({ target: 'web1', function: 'cmd.run', args: ['true'] })).toBe(403);
     expect(await post({ target: 'web1', function: 'test.ping', health: 'once' })).toBe(403);
+    expect(await post({ target: `I@secret:${SECRET[0]}* and db1`, targetType: 'compound', function: 'test.ping' })).toBe(422);
     const ping = await saltern(['run', 'web*', 'test.ping', '--url', fleet.planners[0].url, '-c', fleet.configDir], { env: { SALTERN_TOKEN: token } });
     expect(ping).toMatchObject({ code: 0, stdout: 'web1:\n    True\n' });
 
@@ -252,6 +254,36 @@ describe('reading', () => {
     await rollout.post('approve');
     await rollout.ended();
     expect(await readUntil('event: end', before.id)).toEqual({ id: expect.any(String), event: 'end', hosts: { web1: 'succeeded' } });
+  });
+});
+
+describe('listening', () => {
+  const plannerWith = async (folder: string, settings: object) => {
+    const shared = { ...fleet.trees, root_dir: fleet.plannerRoot, redis_url: fleet.redis.url, api_port: await freePort() };
+    return new Part(['planner', '-c', fleet.configure(folder, 'master', { ...shared, ...settings })]);
+  };
+
+  it('says so when its port is taken', async () => {
+    const part = await plannerWith('taken', { api_port: Number(new URL(fleet.planners[0].url).port) });
+    expect(await part.launch().exited()).toBe(1);
+    await part.says('another program listens there');
+  });
+
+  it('serves TLS, which the command line checks', async () => {
+    const [cert, key] = [fleet.path('api.crt'), fleet.path('api.key')];
+    const words = 'req -x509 -newkey ed25519 -nodes -days 1 -subj /CN=planner -addext subjectAltName=IP:127.0.0.1';
+    execFileSync('openssl', [...words.split(' '), '-out', cert, '-keyout', key], { stdio: 'ignore' });
+    const port = await freePort();
+    const part = await plannerWith('tls', { api_port: port, api_tls_cert: cert, api_tls_key: key });
+    try {
+      await part.start();
+      expect(await saltern(['run', '-c', fleet.path('tls'), 'web1', 'test.ping'])).toMatchObject({ code: 0 });
+      const untrusting = await saltern(['rollout', 'list', '-c', fleet.configDir, '--url', `https://127.0.0.1:${port}`], { env: { SALTERN_TOKEN: tokens.read } });
+      expect(untrusting).toMatchObject({ code: 1, stderr: expect.stringMatching(/self.signed/) });
+      expect(await part.stop()).toBe(0);
+    } finally {
+      await part.kill();
+    }
   });
 });
 

@@ -125,6 +125,8 @@ describe('saltern run', () => {
       seconds: expect.any(Number),
     });
     expect(fleet.lines('web1/site.conf')).toEqual(['server web1 port p-4431']);
+    const { groups, links } = await rollout.get('/hosts/web1/graph');
+    expect(links.map(({ kind, owners, targets }) => `${groups[owners]} ${kind} ${groups[targets]}`)).toEqual(['1 require 0', '2 onchanges 1']);
     expect(JSON.stringify([events, await rollout.get(), await rollout.runs()]) + fleet.planner.output).not.toContain(
       'p-4431',
     );
@@ -241,6 +243,11 @@ describe('templates on the planner', () => {
     const roles = "[('db1', 'db'), ('web1', 'web'), ('web2', 'web')]";
     expect(fleet.lines('peers.web1')).toEqual([roles, "{'db1': 'only-for-db1'}"]);
     expect(fleet.lines('peers.web2')).toEqual([roles, '{}']);
+  });
+
+  it("cannot spell out another host's pillar through the mine", async () => {
+    const found = async (target: string) => Object.keys((await fleet.run('web2', 'mine.get', target, 'role', 'pillar')).returns.web2);
+    expect([await found('tier:data'), await found('password:o*')]).toEqual([['db1'], []]);
   });
 
   it("serve reload_pillar with the call's own pillar", async () => {

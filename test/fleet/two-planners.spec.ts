@@ -29,6 +29,12 @@ afterAll(() => fleet?.stop());
 
 const planner = (index: number) => fleet.planners[index].part;
 
+/** Freezing the other planner makes sure which one takes a new rollout. */
+async function freeze(index: number): Promise<void> {
+  planner(index).signal('SIGSTOP');
+  await until('the planner is frozen', () => /\) T /.test(fs.readFileSync(`/proc/${planner(index).pid}/stat`, 'utf8')));
+}
+
 /** Each fact as `type host`, which no two events of a rollout may share. */
 async function factsOf({ id }: RolloutHandle): Promise<string[]> {
   return (await eventsOf(fleet, id)).map(({ type, host = '' }) => `${type} ${host}`.trim()).sort();
@@ -39,6 +45,7 @@ const factsFor = (hosts: string[]) =>
 
 describe('a planner that is killed', () => {
   it('leaves its rollouts to the other: no chunk, host call or event is repeated', async () => {
+    await freeze(1);
     const terminal = fleet.run('*', 'state.apply', 'crash', '--waves', '1,1,100%');
     await fleet.untilLine('crash', 'h2');
     const inWave = new RolloutHandle(fleet, (await fleet.api('GET', '/v1/rollouts')).body.items[0].id, 1);
@@ -46,6 +53,7 @@ describe('a planner that is killed', () => {
     await fleet.untilLine('asked', 'second');
 
     await planner(0).kill();
+    planner(1).signal('SIGCONT');
     fleet.open('crash');
     fleet.open('asking');
     inCompile.planner = 1;
@@ -61,9 +69,11 @@ describe('a planner that is killed', () => {
 
 describe('a planner that is frozen past its lease', () => {
   it('changes nothing when it wakes', async () => {
+    await freeze(1);
     const rollout = await RolloutHandle.start(fleet, { args: ['frozen'], batch: 1 });
     await fleet.untilLine('frozen', 'h1');
-    planner(0).signal('SIGSTOP');
+    await freeze(0);
+    planner(1).signal('SIGCONT');
     rollout.planner = 1;
     const said = planner(0).output.length;
     try {
@@ -73,7 +83,7 @@ describe('a planner that is frozen past its lease', () => {
       planner(0).signal('SIGCONT');
     }
     await until('it notices', () => planner(0).output.slice(said).includes('Lost the lease'));
-    expect(await fleet.run('*', 'cmd.run', 'true')).toMatchObject({ code: 0 });
+    expect(await fleet.run('*', 'cmd.run', 'exit 0')).toMatchObject({ code: 0 });
     expect([fleet.lines('frozen'), await factsOf(rollout)]).toEqual([HOSTS, factsFor(HOSTS)]);
   });
 });
@@ -94,7 +104,7 @@ describe('schedules', () => {
 
   it('start each tick once with two planners, and make one run of the ticks missed in an outage', async () => {
     expect(await fleet.cli('schedule', 'add', 'often', 'h1', 'test.ping', '--cron', '* * * * * *')).toMatchObject({ code: 0 });
-    await until('three ticks have run', async () => (await ticksOf('often')).length >= 3);
+    await until('four ticks have run', async () => (await ticksOf('often')).length >= 4);
     await Promise.all([planner(0).stop(), planner(1).stop()]);
     const stoppedAt = Date.now();
     const { schedules } = await readFleetStatus(fleet.redis.client());

@@ -1,7 +1,7 @@
 import { option, optionOrigin } from '@saltern/config';
 import { arg, type Config } from '@saltern/contracts';
-import { didYouMean, errorAt, ProblemError, type Origin, type Problem } from '@saltern/diagnostics';
-import { Dict, str, toJson } from '@saltern/python';
+import { didYouMean, errorAt, placeOf, ProblemError, type Origin, type Problem } from '@saltern/diagnostics';
+import { Dict, str, toJson, type Value } from '@saltern/python';
 import { keyOrigin } from '@saltern/render';
 import type { z } from 'zod';
 import { nameSchema } from './http/validation.js';
@@ -15,36 +15,44 @@ export interface Declared<T> {
 const camelCase = (name: string) => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
+type Schema<T> = z.ZodType<T> & Pick<z.ZodObject, 'shape'>;
+
+interface Mistake {
+  readonly field?: string;
+  readonly message: string;
+  readonly hint?: string;
+}
+
+function readDefinition<T>(name: string, definition: Value, schema: Schema<T>): { value: T } | Mistake[] {
+  const [badName] = nameSchema.safeParse(name).error?.issues ?? [];
+  if (badName) return [{ message: `the name ${badName.message}` }];
+  if (!(definition instanceof Dict)) return [{ message: 'must be a mapping' }];
+  const fields = Array.from(definition, ([field, value]) => [camelCase(str(field)), toJson(value)]);
+  const parsed = schema.safeParse(Object.fromEntries(fields));
+  if (parsed.success) return { value: parsed.data };
+  const known = Object.keys(schema.shape).map(snakeCase);
+  return parsed.error.issues.flatMap((issue): Mistake[] =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map(snakeCase).map((field) => ({ field, message: 'there is no such field', hint: didYouMean(field, known) }))
+      : [{ field: issue.path.map(String).map(snakeCase)[0], message: issue.message }],
+  );
+}
+
 /** A setting that maps names to definitions, such as `schedules`. Every mistake is reported at its line. */
-export function readNamed<T>(
-  config: Config,
-  setting: string,
-  schema: z.ZodType<T> & Pick<z.ZodObject, 'shape'>,
-): Map<string, Declared<T>> {
+export function readNamed<T>(config: Config, setting: string, schema: Schema<T>): Map<string, Declared<T>> {
   const definitions = option(config, setting, arg.dict.default(new Dict(), ''));
   const declared = new Map<string, Declared<T>>();
   const problems: Problem[] = [];
   for (const [key, definition] of definitions) {
     const name = str(key);
     const origin = keyOrigin(definitions, key) ?? optionOrigin(config.opts, setting);
-    const refuse = (field: string | undefined, message: string, hint?: string) => {
-      const place = field !== undefined && definition instanceof Dict ? keyOrigin(definition, field) : undefined;
+    const read = readDefinition(name, definition, schema);
+    if ('value' in read) declared.set(name, { ...read, origin });
+    for (const { field, message, hint } of 'value' in read ? [] : read) {
+      const place = (field !== undefined && definition instanceof Dict && keyOrigin(definition, field)) || origin;
       const subject = [setting, name, field].filter(Boolean).join('.');
-      problems.push(errorAt(place ?? origin, 'invalid-config', `${subject}: ${message}`, { hint }));
-    };
-    for (const { message } of nameSchema.safeParse(name).error?.issues ?? []) refuse(undefined, `the name ${message}`);
-    const fields =
-      definition instanceof Dict
-        ? Array.from(definition, ([field, value]) => [camelCase(str(field)), toJson(value)])
-        : undefined;
-    const parsed = schema.safeParse(fields && Object.fromEntries(fields));
-    if (parsed.success) declared.set(name, { value: parsed.data, origin });
-    for (const issue of parsed.error?.issues ?? []) {
-      if (issue.code !== 'unrecognized_keys') refuse(issue.path.map(String).map(snakeCase)[0], issue.message);
-      else
-        for (const field of issue.keys.map(snakeCase)) {
-          refuse(field, 'there is no such field', didYouMean(field, Object.keys(schema.shape).map(snakeCase)));
-        }
+      // A bare place has no code frame, which could put a neighbouring secret in the planner's log.
+      problems.push(errorAt(place && placeOf(place), 'invalid-config', `${subject}: ${message}`, { hint }));
     }
   }
   if (problems.length > 0) throw new ProblemError(problems);

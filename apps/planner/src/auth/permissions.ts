@@ -1,4 +1,5 @@
 import { ForbiddenException } from '@nestjs/common';
+import { withoutSecrets, type Problem } from '@saltern/diagnostics';
 import { globMatcher } from '@saltern/python';
 import { ROLES, type Role } from '@saltern/queue';
 import type { Principal } from '../http/access.js';
@@ -9,6 +10,14 @@ export type Limits = Pick<Principal, 'name' | 'targets' | 'functions'>;
 const HEALTH_FUNCTION = 'state.apply';
 
 export const hasRole = ({ role }: Principal, needed: Role) => ROLES.indexOf(role) >= ROLES.indexOf(needed);
+
+export const seesEverything = (caller: Principal) => hasRole(caller, 'run') && !caller.targets && !caller.functions;
+
+/** The lines around a mistake in a pillar file may be another host's, so a limited token gets only the place. */
+export function problemsFor(caller: Principal | undefined, problems: readonly Problem[]): Problem[] {
+  const mayRead = ({ secret }: Problem) => caller !== undefined && (secret ? seesEverything(caller) : hasRole(caller, 'run'));
+  return problems.map((problem) => (mayRead(problem) ? problem : withoutSecrets(problem)));
+}
 
 function allowedBy(globs: readonly string[] | undefined): (name: string) => boolean {
   const matchers = globs?.map(globMatcher);

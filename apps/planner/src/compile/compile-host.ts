@@ -4,6 +4,7 @@ import { prepare, type PlannerSite, type Prepared } from '@saltern/engine';
 import { decodeValue, decodeWire, encodeWire } from '@saltern/python';
 import { SEALED_AT, type ReportPart, type Step } from '@saltern/queue';
 import { summarize } from '../driver/outcome-summary.js';
+import { linksOf } from '../rollouts/run-graph.js';
 import { healthCall } from './check-call.js';
 import type { CompileRequest, CompileResult } from './protocol.js';
 import type { Workbench } from './workbench.js';
@@ -54,9 +55,10 @@ function ready(
       ? [{ step, sealed: sealer.seal(prepared.job, SEALED_AT.job(rollout, host.id, step)) }]
       : [];
   });
-  const { chunkCount = 0, planHash } = steps.main?.kind === 'job' ? steps.main : {};
+  const { chunkCount = 0, planHash, plan } = steps.main?.kind === 'job' ? steps.main : {};
+  const links = plan?.links.length ? sealer.seal(JSON.stringify(linksOf(plan)), SEALED_AT.report(rollout, host.id, 'links')) : undefined;
   // A plan names its source files but does not hold them, so an edited template leaves its hash as it was.
-  return { kind: 'ready', jobs, planned: chunkCount, planMark: planHash && sealer.mark(planHash, trees.states) };
+  return { kind: 'ready', jobs, links, planned: chunkCount, planMark: planHash && sealer.mark(planHash, trees.states) };
 }
 
 /** A call's ID depends only on the call and on how often it was made before, so a second compile gets the same answers. */

@@ -1,14 +1,22 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { compileTarget, type CompiledTarget } from '@saltern/compile';
+import vm from 'node:vm';
+import { compileTarget, type CompiledTarget, type Target, type TargetHost } from '@saltern/compile';
 import { option } from '@saltern/config';
 import { arg, ArgumentError, type Config, type FunctionSet } from '@saltern/contracts';
-import { note, ProblemError, withNotes } from '@saltern/diagnostics';
+import { note, ProblemError, systemCodeOf, withNotes } from '@saltern/diagnostics';
 import { Dict } from '@saltern/python';
-import type { Target, Trees } from '@saltern/queue';
+import type { Trees } from '@saltern/queue';
 import type { HostRef } from './protocol.js';
 import { wholePillar, type Workbench } from './workbench.js';
 
 const NEEDS_ONLY_THE_ID: readonly Target['type'][] = ['glob', 'list', 'pcre'];
+
+const LONGEST_MATCH_MS = 5000;
+
+/** Bounds the pillars held at once, and the work that one time limit covers. */
+const HOSTS_AT_ONCE = 200;
+
+export class SlowTargetError extends ArgumentError {}
 
 /** Throws `ArgumentError` for a malformed target, which in Salt would silently match nothing. */
 export function checkedTarget(config: Config, target: Target): CompiledTarget {
@@ -22,34 +30,55 @@ export interface MatchRequest {
   readonly target: Target;
   readonly hosts: readonly HostRef[];
   readonly trees: Trees;
+  /** If the target reads pillar, only these hosts are looked at. Whether it matches would give away the others' values. */
+  readonly pillarOnlyOf?: readonly HostRef[];
+  /** A host whose pillar is needed and broken is left out, where it would otherwise fail the match. */
+  readonly lenient?: boolean;
   /** For the pillar files. */
   functionsFor(host: HostRef): FunctionSet;
 }
 
-/** The IDs of the hosts that the target selects. Throws if the target is malformed or a pillar that it needs is broken. */
+/** The IDs of the hosts that the target selects. */
 export async function matchHosts(bench: Workbench, request: MatchRequest): Promise<string[]> {
-  const { target, hosts } = request;
-  const { matches, usesPillar } = checkedTarget(bench.config, target);
-  const profiles = NEEDS_ONLY_THE_ID.includes(target.type)
-    ? []
-    : await Promise.all(hosts.map((host) => bench.profile(host)));
+  const { matches, usesPillar } = checkedTarget(bench.config, request.target);
+  const hosts = (usesPillar && request.pillarOnlyOf) || request.hosts;
+  const needsGrains = !NEEDS_ONLY_THE_ID.includes(request.target.type);
   const matched: string[] = [];
-  for (const [index, host] of hosts.entries()) {
-    const grains = profiles[index]?.grains ?? new Dict();
-    const pillar = usesPillar ? await pillarToMatch(bench, request, host) : new Dict();
-    if (matches({ id: host.id, grains, pillar })) matched.push(host.id);
+  for (let at = 0; at < hosts.length; at += HOSTS_AT_ONCE) {
+    const some = hosts.slice(at, at + HOSTS_AT_ONCE);
+    const profiles = needsGrains ? await Promise.all(some.map((host) => bench.profile(host))) : [];
+    const candidates: TargetHost[] = [];
+    for (const [index, host] of some.entries()) {
+      const pillar = usesPillar ? await pillarToMatch(bench, request, host) : new Dict();
+      if (pillar) candidates.push({ id: host.id, grains: profiles[index]?.grains ?? new Dict(), pillar });
+    }
+    withinTimeLimit(() => matched.push(...candidates.filter(matches).map(({ id }) => id)));
   }
   return matched;
 }
 
 /** Taking a broken pillar for an empty one would let `not I@role:db` select a database. */
-async function pillarToMatch(bench: Workbench, request: MatchRequest, host: HostRef): Promise<Dict> {
+async function pillarToMatch(bench: Workbench, request: MatchRequest, host: HostRef): Promise<Dict | undefined> {
   await breathe();
   try {
     return await wholePillar(await bench.site(host, request.trees, request.functionsFor(host)));
   } catch (error) {
     if (!(error instanceof ProblemError)) throw error;
+    if (request.lenient) return undefined;
     const why = note(undefined, `in the pillar of ${host.id}, which the target needs`);
     throw new ProblemError(error.problems.map((problem) => withNotes(problem, [why])));
+  }
+}
+
+let limited: vm.Context | undefined;
+
+/** A target may come from a host, and a script's timeout is the only thing that interrupts a regular expression. */
+function withinTimeLimit(work: () => void): void {
+  limited ??= vm.createContext();
+  try {
+    vm.runInContext('work()', Object.assign(limited, { work }), { timeout: LONGEST_MATCH_MS });
+  } catch (error) {
+    if (systemCodeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new SlowTargetError(`The target takes more than ${LONGEST_MATCH_MS / 1000} s to match. Simplify its regular expression.`);
   }
 }

@@ -51,6 +51,7 @@ export interface CompileResult {
     | {
         readonly kind: 'ready';
         readonly jobs: readonly { readonly step: Step; readonly sealed: Uint8Array }[];
+        readonly links?: Uint8Array;
         readonly planned: number;
         readonly planMark?: string;
       }
@@ -76,7 +77,7 @@ export interface ThreadProcedures {
   sweep(used: readonly Trees[]): void;
   checkCall(input: CallInput): CheckedCall;
   checkTarget(target: Target): void;
-  match(request: { target: Target; hosts: readonly HostRef[]; trees: Trees }): Promise<string[]>;
+  match(request: { target: Target; hosts: readonly HostRef[]; pillarOnlyOf: readonly HostRef[]; trees: Trees }): Promise<string[]>;
   compile(request: CompileRequest): Promise<CompileResult>;
   pillar(request: HostRequest & { call: string }): Promise<string>;
   answerMine(request: HostRequest & { call: string }): Promise<string>;

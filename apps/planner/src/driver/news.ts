@@ -27,6 +27,7 @@ export function hearCompiled(state: RolloutState, run: HostRun, result: CompileR
   state.update(run, { warnings: warnings?.count });
   if (verdict.kind === 'ready') {
     for (const { step, sealed } of verdict.jobs) state.saveJob(host, step, sealed);
+    if (verdict.links) state.saveReport(host, 'links', verdict.links);
     state.update(run, { status: 'ready', planned: verdict.planned, planMark: verdict.planMark });
     return;
   }

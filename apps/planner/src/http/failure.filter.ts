@@ -5,11 +5,11 @@ import {
   messageOf,
   ProblemError,
   systemCodeOf,
-  withoutSecrets,
   type Problem,
 } from '@saltern/diagnostics';
 import { StoredVersionError } from '@saltern/queue';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { problemsFor } from '../auth/permissions.js';
 import { faultOf, type PlannerLog } from '../log.js';
 import { TooManyRequests } from './rate-limiter.js';
 
@@ -57,9 +57,8 @@ function statusOf(error: unknown): number | undefined {
   return status !== undefined && status < 500 ? status : undefined;
 }
 
-/** These problems are in pillar files, which hosts, webhooks and limited tokens have no right to read. */
+/** A request fails with problems only when it needs a pillar that does not compile. */
 function describeProblems(found: readonly Problem[], { principal }: FastifyRequest): Failure {
-  const trusted = principal !== undefined && !principal.targets && !principal.functions;
-  const problems = trusted ? found : found.map(withoutSecrets);
+  const problems = problemsFor(principal, found.map((problem) => ({ ...problem, secret: true })));
   return { status: 422, message: formatProblems(problems), problems };
 }

@@ -1,9 +1,9 @@
+import type { TargetType } from '@saltern/compile';
 import { arg, ArgumentError, bindCall, HostError, readArguments } from '@saltern/contracts';
 import type { DataFunction, FunctionCall, FunctionSet, Parameters } from '@saltern/contracts';
-import { ProblemError } from '@saltern/diagnostics';
 import { decodeValue, Dict, sequenceOf, str, type Value } from '@saltern/python';
 import { TARGET_TYPES, targetSchema, type MineItem, type Target, type Trees } from '@saltern/queue';
-import { matchHosts } from '../compile/match-hosts.js';
+import { matchHosts, SlowTargetError } from '../compile/match-hosts.js';
 import type { HostRef, MineFreshness } from '../compile/protocol.js';
 import type { Workbench } from '../compile/workbench.js';
 import { Recent } from '../recent.js';
@@ -26,6 +26,14 @@ const UPDATE = {
 
 /** The hosts of one rollout tend to ask the same thing within moments of each other. */
 const MATCHES_KEPT_MS = 2000;
+const SLOW_TARGETS_KEPT_MS = 600_000;
+
+/** As in Salt. With patterns, a host could spell out another's secret by asking which hosts match. */
+const EXACT_FOR_PILLAR: Partial<Record<Target['type'], TargetType>> = {
+  pillar: 'pillar_exact',
+  pillar_pcre: 'pillar_exact',
+  compound: 'compound_pillar_exact',
+};
 
 interface Reader {
   readonly host: HostRef;
@@ -38,6 +46,8 @@ interface Reader {
 /** The `mine.*` functions, on a compile thread. */
 export class MineReader {
   private readonly matches = new Recent<Promise<string[]>>(100, MATCHES_KEPT_MS);
+  /** So that one host's `allow_tgt` costs the time limit once, and not in every other host's compile. */
+  private readonly slowTargets = new Recent<{ error?: SlowTargetError }>(1000, SLOW_TARGETS_KEPT_MS);
 
   constructor(private readonly bench: Workbench) {}
 
@@ -93,16 +103,25 @@ export class MineReader {
     try {
       return target !== undefined && (await this.match(target, reader)).includes(reader.host.id);
     } catch (error) {
-      if (error instanceof ArgumentError || error instanceof HostError || error instanceof ProblemError) return false;
+      if (error instanceof ArgumentError) return false;
       throw error;
     }
   }
 
-  private match(target: Target, { trees }: Reader): Promise<string[]> {
+  private async match(asked: Target, { trees }: Reader): Promise<string[]> {
+    const target = { ...asked, type: EXACT_FOR_PILLAR[asked.type] ?? asked.type };
+    const key = JSON.stringify(target);
+    const tooSlow = this.slowTargets.get(key, () => ({}));
+    if (tooSlow.error) throw tooSlow.error;
     const functionsFor = (host: HostRef) => this.functionsFor({ host, trees, freshness: 'stored', matching: true });
-    return this.matches.get(JSON.stringify([target, trees.pillars]), async () => {
-      const hosts = await this.bench.main.call('hosts', undefined);
-      return matchHosts(this.bench, { target, hosts, trees, functionsFor });
+    return this.matches.get(`${key} ${trees.pillars}`, async () => {
+      try {
+        const hosts = await this.bench.main.call('hosts', undefined);
+        return await matchHosts(this.bench, { target, hosts, trees, functionsFor, lenient: true });
+      } catch (error) {
+        if (error instanceof SlowTargetError) tooSlow.error = error;
+        throw error;
+      }
     });
   }
 }

@@ -1,13 +1,14 @@
 import { Inject, Injectable, NotFoundException } from '@nestjs/common';
 import type { CallOutcome } from '@saltern/contracts';
-import { withoutSecrets, type Problem } from '@saltern/diagnostics';
+import type { Problem } from '@saltern/diagnostics';
 import { decodeWire, encodeWire } from '@saltern/python';
 import { statusOf, Stores } from '@saltern/queue';
-import type { HostReport, HostRun, HostRunView, HostStatus, Page, RolloutHead, RolloutView } from '@saltern/queue';
-import { hasRole, hostFilter, mayCall } from '../auth/permissions.js';
+import type { HostReport, HostRun, HostRunView, HostStatus, Page, RolloutHead, RolloutView, RunGraph } from '@saltern/queue';
+import { hostFilter, mayCall, problemsFor, seesEverything } from '../auth/permissions.js';
 import type { Principal } from '../http/access.js';
 import { pageByName, pageOf, type PageQuery } from '../http/paging.js';
-import { outcomeAsJson, withhold } from './outcome-views.js';
+import { outcomeAsJson, outcomeFor } from './outcome-views.js';
+import { graphOf, type StoredLinks } from './run-graph.js';
 import { runViewOf, viewOf } from './views.js';
 
 export interface RolloutFilter extends PageQuery {
@@ -53,27 +54,23 @@ export class HistoryService {
     await this.find(id, caller);
     const [run] = await this.stores.rollouts.someHosts(id, [host]);
     if (!run) throw new NotFoundException(`${host} is not a host of rollout ${id}`);
-    return this.reportOf(id, run, format, hasRole(caller, 'run'));
-  }
-
-  private async reportOf(id: string, run: HostRun, format: ReportFormat, whole: boolean): Promise<HostReport> {
     const parts = ['main', 'health', 'warnings'] as const;
-    const [main, health, warnings] = await Promise.all(
-      parts.map((part) => this.stores.secrets.report(id, run.host, part)),
-    );
+    const [main, health, warnings = '[]'] = await Promise.all(parts.map((part) => this.stores.secrets.report(id, host, part)));
     const present = (stored: string | undefined) => {
-      if (stored === undefined || (whole && format === 'wire')) return stored;
-      const outcome = decodeWire(stored) as CallOutcome;
-      const shown = whole ? outcome : withhold(outcome);
+      if (stored === undefined || (format === 'wire' && seesEverything(caller))) return stored;
+      const shown = outcomeFor(caller, decodeWire(stored) as CallOutcome);
       return format === 'wire' ? encodeWire(shown) : outcomeAsJson(shown);
     };
-    const problems = decodeWire(warnings ?? '[]') as Problem[];
-    return {
-      ...runViewOf(run),
-      outcome: present(main),
-      health: present(health),
-      problems: whole ? problems : problems.map(withoutSecrets),
-    };
+    const problems = problemsFor(caller, decodeWire(warnings) as Problem[]);
+    return { ...runViewOf(run), outcome: present(main), health: present(health), problems };
+  }
+
+  async graph(id: string, host: string, caller: Principal): Promise<RunGraph> {
+    await this.find(id, caller);
+    const [main, links] = await Promise.all((['main', 'links'] as const).map((part) => this.stores.secrets.report(id, host, part)));
+    const outcome = main === undefined ? undefined : (decodeWire(main) as CallOutcome);
+    if (outcome?.kind !== 'states') throw new NotFoundException(`Rollout ${id} has no state results of that host`);
+    return links === undefined ? { groups: [], links: [] } : graphOf(JSON.parse(links) as StoredLinks, outcome.results);
   }
 
   private async isVisible({ rollout }: RolloutHead, caller: Principal): Promise<boolean> {

@@ -82,7 +82,7 @@ export class LaunchService {
     if (earlier) return earlier;
 
     const trees = launch.trees ?? (await this.pool.call('snapshot', undefined));
-    const matched = await this.hostsOf(order.target, trees, by);
+    const matched = await this.hostsOf(order.target, trees, launch);
     while (!earlier) {
       const createdAt = Date.now();
       const rollout = { id: newRolloutId(createdAt), ...asked, trigger, startedBy: by.name, retryOf, trees, createdAt };
@@ -110,18 +110,21 @@ export class LaunchService {
     throw new ConflictException(`This idempotency key started rollout ${start.rollout}, which has left the history`);
   }
 
-  private async hostsOf(target: Target, trees: Trees, by: Limits): Promise<string[]> {
+  private async hostsOf(target: Target, trees: Trees, { by, trigger }: Launch): Promise<string[]> {
     const fleet = await this.directory.now();
-    const listed = target.type === 'list' ? [target.expression].flat() : [];
-    requireHosts(by, listed);
-    const hintFor = (typed: string) => didYouMean(typed, [...fleet.keys()].filter(hostFilter(by))) ?? '';
-    const unknown = listed.filter((id) => !fleet.has(id));
-    if (unknown.length > 0) {
-      throw new UnprocessableEntityException(
-        `No accepted host has the ID ${unknown.join(', ')}. ${hintFor(unknown[0] ?? '')}`.trim(),
-      );
+    const hosts = Array.from(fleet.values(), refOf);
+    const isOwn = hostFilter(by);
+    const own = hosts.filter(({ id }) => isOwn(id));
+    const hintFor = (typed: string) => didYouMean(typed, own.map(({ id }) => id)) ?? '';
+    if (target.type === 'list' && target.expression.length > 0) {
+      const listed = [...new Set([target.expression].flat())];
+      requireHosts(by, listed);
+      const unknown = listed.filter((id) => !fleet.has(id));
+      // One deleted host must not stop a schedule for the others. Its rollouts name it as offline.
+      if (unknown.length === 0 || trigger === 'schedule') return listed;
+      throw new UnprocessableEntityException(`No accepted host has the ID ${unknown.join(', ')}. ${hintFor(unknown[0] ?? '')}`.trim());
     }
-    const matched = await this.pool.call('match', { target, trees, hosts: Array.from(fleet.values(), refOf) });
+    const matched = await this.pool.call('match', { target, trees, hosts, pillarOnlyOf: own });
     if (matched.length === 0) {
       const expression = String(target.expression);
       const hint = fleet.size === 0 ? 'No host has been accepted yet: see saltern key.' : hintFor(expression);

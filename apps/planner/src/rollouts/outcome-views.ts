@@ -1,6 +1,7 @@
 import type { CallOutcome, StateResult } from '@saltern/contracts';
-import { withoutSecrets } from '@saltern/diagnostics';
 import { Dict, toJson } from '@saltern/python';
+import { hasRole, problemsFor } from '../auth/permissions.js';
+import type { Principal } from '../http/access.js';
 
 const WITHHELD = 'Not shown to this token';
 
@@ -22,10 +23,11 @@ function safeTag({ fun, id, runNumber }: StateResult): string {
   return `${module}_|-${id}_|-${runNumber}_|-${name}`;
 }
 
-/** What happened to each state and where each problem is, with nothing that could quote pillar, a file or a command. */
-export function withhold(outcome: CallOutcome): CallOutcome {
+/** A read token learns what happened to each state, and nothing that could quote pillar, a file or a command. */
+export function outcomeFor(caller: Principal, outcome: CallOutcome): CallOutcome {
+  if (outcome.kind === 'refused') return { ...outcome, problems: problemsFor(caller, outcome.problems) };
+  if (hasRole(caller, 'run')) return outcome;
   if (outcome.kind === 'value') return { ...outcome, value: WITHHELD };
-  if (outcome.kind === 'refused') return { ...outcome, problems: outcome.problems.map(withoutSecrets) };
   const tags = new Map(outcome.results.map((state) => [state.tag, safeTag(state)]));
   const results = outcome.results.map((state) => ({
     ...withholdState(state),

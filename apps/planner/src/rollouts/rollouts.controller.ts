@@ -8,6 +8,7 @@ import {
   ROLLOUT_STAGES,
   rolloutUpdateSchema,
   rolloutViewSchema,
+  runGraphSchema,
   type RolloutView,
 } from '@saltern/queue';
 import type { FastifyReply } from 'fastify';
@@ -99,6 +100,12 @@ export class RolloutsController {
     @Caller() caller: Principal,
   ) {
     return this.history.report(id, host, format, caller);
+  }
+
+  @Get(':id/hosts/:host/graph')
+  @Access('read', { summary: "Show the requisites between one host's states", returns: runGraphSchema })
+  graph(@Id() id: string, @Param('host') host: string, @Caller() caller: Principal) {
+    return this.history.graph(id, host, caller);
   }
 
   @Get(':id/events')

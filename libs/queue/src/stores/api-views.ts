@@ -59,6 +59,13 @@ export const hostReportSchema = hostRunViewSchema.extend({
   problems: z.array(z.unknown()).describe('The warnings of its compile'),
 });
 
+export const runGraphSchema = z.object({
+  groups: z.array(z.array(z.int())).describe('Sets of states, each state as the `runNumber` of its result'),
+  links: z
+    .array(z.object({ kind: z.string(), owners: z.int(), targets: z.int() }))
+    .describe('Each state of the group `owners` has this kind of requisite on each state of the group `targets`'),
+});
+
 /** One message of a rollout's event stream: the rollout, and each host that has changed since the last message. */
 export const rolloutUpdateSchema = z.object({ rollout: rolloutViewSchema, hosts: z.array(hostRunViewSchema) });
 
@@ -103,6 +110,7 @@ export type AuditEntry = z.infer<typeof auditEntrySchema>;
 export type RolloutView = z.infer<typeof rolloutViewSchema>;
 export type HostRunView = z.infer<typeof hostRunViewSchema>;
 export type HostReport = z.infer<typeof hostReportSchema>;
+export type RunGraph = z.infer<typeof runGraphSchema>;
 export type RolloutUpdate = z.infer<typeof rolloutUpdateSchema>;
 export type HostView = z.infer<typeof hostViewSchema>;
 export type Schedule = z.infer<typeof scheduleSchema>;

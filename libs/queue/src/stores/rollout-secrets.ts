@@ -4,8 +4,8 @@ import { KEYS, rolloutKeys } from './keys.js';
 import type { Step } from './rollout.js';
 import type { Sealer } from './sealer.js';
 
-/** The outcome of a step, or the warnings of the host's compile. */
-export type ReportPart = Step | 'warnings';
+/** The outcome of a step, the warnings of the host's compile, or its plan's requisites. */
+export type ReportPart = Step | 'warnings' | 'links';
 
 export const hostField = (host: string, part: ReportPart) => `${part}:${host}`;
 
