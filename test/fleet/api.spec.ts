@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { createHmac } from 'node:crypto';
+import { createHash, createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -70,20 +70,34 @@ describe('every route', () => {
   beforeAll(async () => {
     const { paths } = (await fleet.api('GET', '/v1/openapi.json')).body;
     routes = Object.entries(paths).flatMap(([path, operations]) =>
-      Object.entries(operations).map(([method, operation]) => ({ method: method.toUpperCase(), path, access: operation['x-access'] })),
+      Object.entries(operations).map(([method, operation]) => ({
+        method: method.toUpperCase(),
+        path,
+        access: operation['x-access'],
+      })),
     );
   });
 
-  const call = ({ method, path }, token: string | null) => fleet.api(method, path.replace(/\{\w+\}/g, 'web1'), { token, body: method === 'GET' ? undefined : '{not json' });
+  const call = ({ method, path }, token: string | null) =>
+    fleet.api(method, path.replace(/\{\w+\}/g, 'web1'), { token, body: method === 'GET' ? undefined : '{not json' });
 
   it('is open only if it is meant to be', () => {
     const open = routes.filter(({ access, path }) => access === 'open' && path.startsWith('/v1'));
-    expect(open.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(['GET /v1/enrolment', 'POST /v1/enrolment', 'POST /v1/webhooks/{name}']);
+    expect(open.map(({ method, path }) => `${method} ${path}`).sort()).toEqual([
+      'GET /v1/enrolment',
+      'POST /v1/enrolment',
+      'POST /v1/webhooks/{name}',
+    ]);
     expect(routes.filter(({ access, method }) => access === 'read' && method !== 'GET')).toEqual([]);
   });
 
   it('refuses no token and too weak a token, before it reads the body', async () => {
-    const weaker = { read: {}, run: { [tokens.read]: 403 }, admin: { [tokens.read]: 403, [tokens.run]: 403 }, host: { [fleet.adminToken]: 401 } };
+    const weaker = {
+      read: {},
+      run: { [tokens.read]: 403 },
+      admin: { [tokens.read]: 403, [tokens.run]: 403 },
+      host: { [fleet.adminToken]: 401 },
+    };
     const guarded = routes.filter(({ access }) => access !== 'open');
     expect(guarded.length).toBeGreaterThan(30);
     for (const route of guarded) {
@@ -100,7 +114,12 @@ describe('every route', () => {
     const { openapi, paths } = (await fleet.api('GET', '/v1/openapi.json')).body;
     const { schema } = paths['/v1/rollouts'].post.requestBody.content['application/json'];
     expect([openapi, schema.required, schema.additionalProperties]).toEqual(['3.1.0', ['target'], false]);
-    expect(paths['/v1/rollouts/{id}/hosts'].get.parameters.map(({ name }) => name)).toEqual(['id', 'limit', 'cursor', 'status']);
+    expect(paths['/v1/rollouts/{id}/hosts'].get.parameters.map(({ name }) => name)).toEqual([
+      'id',
+      'limit',
+      'cursor',
+      'status',
+    ]);
   });
 });
 
@@ -115,7 +134,10 @@ describe('bad input', () => {
     [`{"target": "*", "args": ${'['.repeat(50_000)}${']'.repeat(50_000)}}`, 400, 'nested'],
     [{ target: '*', args: ['x'.repeat(1024 * 1024)] }, 413, 'api_body_bytes'],
   ])('starts nothing (%#)', async (body, status, message) => {
-    expect(await fleet.api('POST', '/v1/rollouts', { body })).toMatchObject({ status, body: { message: expect.stringContaining(message) } });
+    expect(await fleet.api('POST', '/v1/rollouts', { body })).toMatchObject({
+      status,
+      body: { message: expect.stringContaining(message) },
+    });
     expect(await rolloutCount()).toBe(0);
   });
 
@@ -130,30 +152,64 @@ describe('bad input', () => {
 describe('tokens', () => {
   it('are stored hashed, and the admin token is for its owner alone', async () => {
     const redis = fleet.redis.client();
-    expect(JSON.stringify([await redis.hgetall('saltern:store:tokens'), fleet.planner.output])).not.toContain(tokens.run);
+    expect(JSON.stringify([await redis.hgetall('saltern:store:tokens'), fleet.planner.output])).not.toContain(
+      tokens.run,
+    );
     expect(fs.statSync(`${fleet.plannerRoot}/etc/saltern/admin.token`).mode & 0o777).toBe(0o600);
   });
 
-  it.each(['leaky', 'leaky_invalid'])('with the read role see how %s went, but no pillar, diff or output', async (sls) => {
-    const rollout = await RolloutHandle.start(fleet, { target: 'web1', args: [sls] });
-    await rollout.ended();
-    const report = (token: string, format = 'json') => fleet.api('GET', `/v1/rollouts/${rollout.id}/hosts/web1?format=${format}`, { token });
-    const [whole, withheld, wire] = await Promise.all([report(tokens.run), report(tokens.read), report(tokens.read, 'wire')]);
-    expect(JSON.stringify(whole.body)).toContain(SECRET);
-    expect(JSON.stringify([withheld.body, wire.body])).not.toContain(SECRET);
-    const gist = ({ body: { outcome } }) => (outcome.results ?? outcome.problems).map(({ id, result, code, place }) => ({ id, result, code, place }));
-    expect(gist(withheld)).toEqual(gist(whole));
+  it('cannot be forged by copying a record in Redis', async () => {
+    const redis = fleet.redis.client();
+    const hashOf = (secret: string) => createHash('sha256').update(secret).digest('hex');
+    const genuine = await redis.hgetBuffer('saltern:store:tokens', hashOf(tokens.run));
+    expect(genuine).not.toBeNull();
+    await redis.hset('saltern:store:tokens', hashOf('forged'), genuine);
+    expect((await fleet.api('GET', '/v1/hosts', { token: 'forged' })).status).toBe(401);
   });
 
+  it.each(['leaky', 'leaky_invalid'])(
+    'with the read role see how %s went, but no pillar, diff or output',
+    async (sls) => {
+      const rollout = await RolloutHandle.start(fleet, { target: 'web1', args: [sls] });
+      await rollout.ended();
+      const report = (token: string, format = 'json') =>
+        fleet.api('GET', `/v1/rollouts/${rollout.id}/hosts/web1?format=${format}`, { token });
+      const [whole, withheld, wire] = await Promise.all([
+        report(tokens.run),
+        report(tokens.read),
+        report(tokens.read, 'wire'),
+      ]);
+      expect(JSON.stringify(whole.body)).toContain(SECRET);
+      expect(JSON.stringify([withheld.body, wire.body])).not.toContain(SECRET);
+      const gist = ({ body: { outcome } }) =>
+        (outcome.results ?? outcome.problems).map(({ id, result, code, place }) => ({ id, result, code, place }));
+      expect(gist(withheld)).toEqual(gist(whole));
+    },
+  );
+
   it('can be limited to targets and functions, and then see nothing else', async () => {
-    const created = await fleet.cli('token', 'create', 'deploy', '--role', 'run', '--targets', 'web*', '--functions', 'test.*');
+    const created = await fleet.cli(
+      'token',
+      'create',
+      'deploy',
+      '--role',
+      'run',
+      '--targets',
+      'web*',
+      '--functions',
+      'test.*',
+    );
     const token = created.stdout.trim();
     const post = async (body: object) => (await fleet.api('POST', '/v1/rollouts', { token, body })).status;
     expect(await post({ target: '*', function: 'test.ping' })).toBe(403);
     expect(await post({ target: 'web1', function: 'cmd.run', args: ['true'] })).toBe(403);
     expect(await post({ target: 'web1', function: 'test.ping', health: 'once' })).toBe(403);
-    expect(await post({ target: `I@secret:${SECRET[0]}* and db1`, targetType: 'compound', function: 'test.ping' })).toBe(422);
-    const ping = await saltern(['run', 'web*', 'test.ping', '--url', fleet.planners[0].url, '-c', fleet.configDir], { env: { SALTERN_TOKEN: token } });
+    expect(
+      await post({ target: `I@secret:${SECRET[0]}* and db1`, targetType: 'compound', function: 'test.ping' }),
+    ).toBe(422);
+    const ping = await saltern(['run', 'web*', 'test.ping', '--url', fleet.planners[0].url, '-c', fleet.configDir], {
+      env: { SALTERN_TOKEN: token },
+    });
     expect(ping).toMatchObject({ code: 0, stdout: 'web1:\n    True\n' });
 
     const other = await RolloutHandle.start(fleet, { target: 'db1', function: 'test.ping' });
@@ -164,7 +220,9 @@ describe('tokens', () => {
 
   it('stop working when they expire or are revoked, and the audit log has it all', async () => {
     const brief = await newToken({ name: 'brief', role: 'read', expiresIn: 0.2 });
-    await until('the token expires', async () => /expired/.test((await fleet.api('GET', '/v1/hosts', { token: brief })).body.message));
+    await until('the token expires', async () =>
+      /expired/.test((await fleet.api('GET', '/v1/hosts', { token: brief })).body.message),
+    );
     const doomed = await newToken({ name: 'doomed', role: 'read' });
     expect((await fleet.api('GET', '/v1/hosts', { token: doomed })).status).toBe(200);
     await fleet.cli('token', 'revoke', 'doomed');
@@ -172,14 +230,23 @@ describe('tokens', () => {
 
     const { items } = (await fleet.api('GET', '/v1/audit')).body;
     const deeds = items.map(({ actor, action }) => `${actor} ${action}`);
-    expect(deeds.slice(0, 4)).toEqual(['- login.refuse', 'admin token.revoke', 'admin token.create', 'brief login.refuse']);
+    expect(deeds.slice(0, 4)).toEqual([
+      '- login.refuse',
+      'admin token.revoke',
+      'admin token.create',
+      'brief login.refuse',
+    ]);
     expect(deeds).toContain('deploy rollout.start');
   });
 });
 
 describe('triggers', () => {
   it('start one rollout for one Idempotency-Key, even when the requests race', async () => {
-    const post = (target: string) => fleet.api('POST', '/v1/rollouts', { body: { target, args: ['once'] }, headers: { 'idempotency-key': 'build-7' } });
+    const post = (target: string) =>
+      fleet.api('POST', '/v1/rollouts', {
+        body: { target, args: ['once'] },
+        headers: { 'idempotency-key': 'build-7' },
+      });
     const answers = await Promise.all([post('web1'), post('web1'), post('web1')]);
     expect(answers.map(({ status }) => status).sort()).toEqual([200, 200, 201]);
     expect(new Set(answers.map(({ body }) => body.id)).size).toBe(1);
@@ -190,7 +257,8 @@ describe('triggers', () => {
 
   it("take a push that has GitHub's signature or GitLab's token, once", async () => {
     const push = JSON.stringify({ ref: 'refs/heads/main', after: 'ab12' }, undefined, 1);
-    const hook = (name: string, headers: Record<string, string>, body = push) => fleet.api('POST', `/v1/webhooks/${name}`, { token: null, body, headers });
+    const hook = (name: string, headers: Record<string, string>, body = push) =>
+      fleet.api('POST', `/v1/webhooks/${name}`, { token: null, body, headers });
     const before = await rolloutCount();
     const refused = await Promise.all([
       hook('github', {}),
@@ -201,12 +269,22 @@ describe('triggers', () => {
       hook('other', { 'x-gitlab-token': 'lab' }),
     ]);
     expect(refused.map(({ status }) => status)).toEqual(Array(6).fill(401));
-    expect((await hook('gitlab', { 'x-gitlab-token': 'lab' }, '{"ref": "refs/heads/topic"}')).body.ignored).toContain('main');
+    expect((await hook('gitlab', { 'x-gitlab-token': 'lab' }, '{"ref": "refs/heads/topic"}')).body.ignored).toContain(
+      'main',
+    );
     expect(await rolloutCount()).toBe(before);
 
     const github = { 'x-hub-signature-256': signed('hub', push) };
-    const answers = [await hook('github', github), await hook('github', github), await hook('gitlab', { 'x-gitlab-token': 'lab' })];
-    expect(answers.map(({ status, body }) => `${status} ${body.trigger} ${body.startedBy}`)).toEqual(['201 webhook github', '200 webhook github', '201 webhook gitlab']);
+    const answers = [
+      await hook('github', github),
+      await hook('github', github),
+      await hook('gitlab', { 'x-gitlab-token': 'lab' }),
+    ];
+    expect(answers.map(({ status, body }) => `${status} ${body.trigger} ${body.startedBy}`)).toEqual([
+      '201 webhook github',
+      '200 webhook github',
+      '201 webhook gitlab',
+    ]);
     await Promise.all(answers.map(({ body }) => new RolloutHandle(fleet, body.id).ended()));
     expect(fleet.lines('hooked')).toEqual(['web1', 'web1']);
   });
@@ -216,15 +294,21 @@ describe('triggers', () => {
     await rollout.when('awaits approval', ({ status }) => status === 'awaiting-approval');
     await rollout.post('cancel');
     const [first, second] = await until('the notice is sent again', () => deliveries.length === 2 && deliveries);
-    expect(second.headers).toMatchObject({ 'x-saltern-delivery': first.headers['x-saltern-delivery'], 'x-saltern-signature-256': signed('shared', second.body) });
-    expect(JSON.parse(second.body)).toMatchObject({ rollout: { id: rollout.id, status: 'cancelled' }, unsuccessful: [{ host: 'web1', status: 'cancelled' }] });
+    expect(second.headers).toMatchObject({
+      'x-saltern-delivery': first.headers['x-saltern-delivery'],
+      'x-saltern-signature-256': signed('shared', second.body),
+    });
+    expect(JSON.parse(second.body)).toMatchObject({
+      rollout: { id: rollout.id, status: 'cancelled' },
+      unsuccessful: [{ host: 'web1', status: 'cancelled' }],
+    });
   });
 });
 
 describe('reading', () => {
   it('pages through the history without a gap or a repeat', async () => {
     const ids = [];
-    for (let cursor = ''; cursor !== undefined; ) {
+    for (let cursor = ''; cursor !== undefined;) {
       const { items, next } = (await fleet.api('GET', `/v1/rollouts?limit=2${cursor && `&cursor=${cursor}`}`)).body;
       ids.push(...items.map(({ id }) => id));
       cursor = next;
@@ -244,7 +328,9 @@ describe('reading', () => {
         if (received.includes(wanted) && received.endsWith('\n\n')) break;
       }
       const events = Array.from(received.matchAll(/^id: (.*)\nevent: (.*)\ndata: (.*)/gm));
-      const hosts = Object.fromEntries(events.flatMap(([, , , data]) => JSON.parse(data).hosts.map(({ host, status }) => [host, status])));
+      const hosts = Object.fromEntries(
+        events.flatMap(([, , , data]) => JSON.parse(data).hosts.map(({ host, status }) => [host, status])),
+      );
       return { id: events.at(-1)[1], event: events.at(-1)[2], hosts };
     }
     const reading = readUntil('awaiting-approval');
@@ -253,13 +339,22 @@ describe('reading', () => {
     expect(before.hosts).toEqual({ db1: 'succeeded', web1: 'ready' });
     await rollout.post('approve');
     await rollout.ended();
-    expect(await readUntil('event: end', before.id)).toEqual({ id: expect.any(String), event: 'end', hosts: { web1: 'succeeded' } });
+    expect(await readUntil('event: end', before.id)).toEqual({
+      id: expect.any(String),
+      event: 'end',
+      hosts: { web1: 'succeeded' },
+    });
   });
 });
 
 describe('listening', () => {
   const plannerWith = async (folder: string, settings: object) => {
-    const shared = { ...fleet.trees, root_dir: fleet.plannerRoot, redis_url: fleet.redis.url, api_port: await freePort() };
+    const shared = {
+      ...fleet.trees,
+      root_dir: fleet.plannerRoot,
+      redis_url: fleet.redis.url,
+      api_port: await freePort(),
+    };
     return new Part(['planner', '-c', fleet.configure(folder, 'master', { ...shared, ...settings })]);
   };
 
@@ -278,7 +373,10 @@ describe('listening', () => {
     try {
       await part.start();
       expect(await saltern(['run', '-c', fleet.path('tls'), 'web1', 'test.ping'])).toMatchObject({ code: 0 });
-      const untrusting = await saltern(['rollout', 'list', '-c', fleet.configDir, '--url', `https://127.0.0.1:${port}`], { env: { SALTERN_TOKEN: tokens.read } });
+      const untrusting = await saltern(
+        ['rollout', 'list', '-c', fleet.configDir, '--url', `https://127.0.0.1:${port}`],
+        { env: { SALTERN_TOKEN: tokens.read } },
+      );
       expect(untrusting).toMatchObject({ code: 1, stderr: expect.stringMatching(/self.signed/) });
       expect(await part.stop()).toBe(0);
     } finally {
@@ -290,7 +388,9 @@ describe('listening', () => {
 // Last, because it uses up this address's failures.
 describe('failed logins', () => {
   it('are limited, without locking out a token that has worked', async () => {
-    const answers = await Promise.all(Array.from({ length: 45 }, (_, index) => fleet.api('GET', '/v1/hosts', { token: `wrong-${index}` })));
+    const answers = await Promise.all(
+      Array.from({ length: 45 }, (_, index) => fleet.api('GET', '/v1/hosts', { token: `wrong-${index}` })),
+    );
     const limited = answers.filter(({ status }) => status === 429);
     expect(limited.length).toBeGreaterThan(0);
     expect(Number(limited[0].headers.get('retry-after'))).toBeGreaterThan(0);

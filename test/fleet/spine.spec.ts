@@ -126,7 +126,10 @@ describe('saltern run', () => {
     });
     expect(fleet.lines('web1/site.conf')).toEqual(['server web1 port p-4431']);
     const { groups, links } = await rollout.get('/hosts/web1/graph');
-    expect(links.map(({ kind, owners, targets }) => `${groups[owners]} ${kind} ${groups[targets]}`)).toEqual(['1 require 0', '2 onchanges 1']);
+    expect(links.map(({ kind, owners, targets }) => `${groups[owners]} ${kind} ${groups[targets]}`)).toEqual([
+      '1 require 0',
+      '2 onchanges 1',
+    ]);
     expect(JSON.stringify([events, await rollout.get(), await rollout.runs()]) + fleet.planner.output).not.toContain(
       'p-4431',
     );
@@ -246,7 +249,8 @@ describe('templates on the planner', () => {
   });
 
   it("cannot spell out another host's pillar through the mine", async () => {
-    const found = async (target: string) => Object.keys((await fleet.run('web2', 'mine.get', target, 'role', 'pillar')).returns.web2);
+    const found = async (target: string) =>
+      Object.keys((await fleet.run('web2', 'mine.get', target, 'role', 'pillar')).returns.web2);
     expect([await found('tier:data'), await found('password:o*')]).toEqual([['db1'], []]);
   });
 

@@ -21,7 +21,15 @@ ${tracing('asking', 'echo {{ first }} {{ second }} >> $WORK/answers')}`,
 let fleet: Fleet;
 
 beforeAll(async () => {
-  const schedules = { yearly: { target: '*', cron: '30 2 1 7 *', timezone: 'Asia/Tokyo', args: ['motd', 'test=True'], max_failures: '10%' } };
+  const schedules = {
+    yearly: {
+      target: '*',
+      cron: '30 2 1 7 *',
+      timezone: 'Asia/Tokyo',
+      args: ['motd', 'test=True'],
+      max_failures: '10%',
+    },
+  };
   fleet = await Fleet.start({ states, workers: HOSTS, planners: 2, master: { rollout_lease_seconds: 2, schedules } });
 });
 
@@ -41,7 +49,11 @@ async function factsOf({ id }: RolloutHandle): Promise<string[]> {
 }
 
 const factsFor = (hosts: string[]) =>
-  ['rollout-started', 'rollout-finished', ...hosts.flatMap((host) => ['plan-compiled', 'run-finished', 'host-finished'].map((type) => `${type} ${host}`))].sort();
+  [
+    'rollout-started',
+    'rollout-finished',
+    ...hosts.flatMap((host) => ['plan-compiled', 'run-finished', 'host-finished'].map((type) => `${type} ${host}`)),
+  ].sort();
 
 describe('a planner that is killed', () => {
   it('leaves its rollouts to the other: no chunk, host call or event is repeated', async () => {
@@ -57,8 +69,15 @@ describe('a planner that is killed', () => {
     fleet.open('crash');
     fleet.open('asking');
     inCompile.planner = 1;
-    expect(await Promise.all([inWave.ended(), inCompile.ended()])).toMatchObject([{ status: 'succeeded' }, { status: 'succeeded' }]);
-    expect([fleet.lines('crash'), fleet.lines('asked'), fleet.lines('answers')]).toEqual([HOSTS, ['first', 'second'], ['1 2']]);
+    expect(await Promise.all([inWave.ended(), inCompile.ended()])).toMatchObject([
+      { status: 'succeeded' },
+      { status: 'succeeded' },
+    ]);
+    expect([fleet.lines('crash'), fleet.lines('asked'), fleet.lines('answers')]).toEqual([
+      HOSTS,
+      ['first', 'second'],
+      ['1 2'],
+    ]);
     expect([await factsOf(inWave), await factsOf(inCompile)]).toEqual([factsFor(HOSTS), factsFor(['h1'])]);
 
     await planner(0).start();
@@ -89,21 +108,33 @@ describe('a planner that is frozen past its lease', () => {
 });
 
 describe('schedules', () => {
-  const ticksOf = async (name: string) => (await fleet.api('GET', `/v1/rollouts?schedule=${name}`)).body.items.reverse();
-  const add = async (body: object) => expect(await fleet.api('POST', '/v1/schedules', { body })).toMatchObject({ status: 201 });
+  const ticksOf = async (name: string) =>
+    (await fleet.api('GET', `/v1/rollouts?schedule=${name}`)).body.items.reverse();
+  const add = async (body: object) =>
+    expect(await fleet.api('POST', '/v1/schedules', { body })).toMatchObject({ status: 201 });
   const remove = (name: string) => fleet.api('DELETE', `/v1/schedules/${name}`, { planner: 1 });
-  const tickWhere = (name: string, holds: (rollout) => unknown) => until(`a tick of ${name} is as expected`, async () => (await ticksOf(name)).find(holds));
+  const tickWhere = (name: string, holds: (rollout) => unknown) =>
+    until(`a tick of ${name} is as expected`, async () => (await ticksOf(name)).find(holds));
 
   it('come from the configuration too, in their time zone, and cannot be changed through the API', async () => {
     const [schedule] = JSON.parse((await fleet.cli('schedule', 'list', '--out', 'json')).stdout);
-    expect(schedule).toMatchObject({ name: 'yearly', source: 'configuration', test: true, strategy: { maxFailures: '10%' } });
+    expect(schedule).toMatchObject({
+      name: 'yearly',
+      source: 'configuration',
+      test: true,
+      strategy: { maxFailures: '10%' },
+    });
     expect(new Date(schedule.nextAt).toISOString()).toMatch(/-06-30T17:30:00/);
     expect((await remove('yearly')).status).toBe(409);
-    expect((await readFleetStatus(fleet.redis.client())).schedules).toEqual([{ name: 'yearly', nextAt: schedule.nextAt }]);
+    expect((await readFleetStatus(fleet.redis.client())).schedules).toEqual([
+      { name: 'yearly', nextAt: schedule.nextAt },
+    ]);
   });
 
   it('start each tick once with two planners, and make one run of the ticks missed in an outage', async () => {
-    expect(await fleet.cli('schedule', 'add', 'often', 'h1', 'test.ping', '--cron', '* * * * * *')).toMatchObject({ code: 0 });
+    expect(await fleet.cli('schedule', 'add', 'often', 'h1', 'test.ping', '--cron', '* * * * * *')).toMatchObject({
+      code: 0,
+    });
     await until('four ticks have run', async () => (await ticksOf('often')).length >= 4);
     await Promise.all([planner(0).stop(), planner(1).stop()]);
     const stoppedAt = Date.now();
@@ -116,7 +147,9 @@ describe('schedules', () => {
 
     // However late a loaded machine runs them, there cannot be more rollouts than there were ticks.
     const seconds = (from: number, to: number) => Math.floor(to / 1000) - Math.floor(from / 1000);
-    const createdAt = (await fleet.api('GET', '/v1/audit')).body.items.find(({ action }) => action === 'schedule.create').at;
+    const createdAt = (await fleet.api('GET', '/v1/audit')).body.items.find(
+      ({ action }) => action === 'schedule.create',
+    ).at;
     const times = (await ticksOf('often')).map((tick) => tick.createdAt);
     const [before, after] = [times.filter((time) => time <= stoppedAt), times.filter((time) => time > stoppedAt)];
     before.forEach((time, index) => expect(index).toBeLessThanOrEqual(seconds(createdAt, time)));
@@ -143,7 +176,10 @@ describe('schedules', () => {
 
   it('say why a tick started nothing', async () => {
     await add({ name: 'nobody', target: 'gone*', every: 1 });
-    const error = await until('it has ticked', async () => (await fleet.api('GET', '/v1/schedules/nobody')).body.lastTick?.error);
+    const error = await until(
+      'it has ticked',
+      async () => (await fleet.api('GET', '/v1/schedules/nobody')).body.lastTick?.error,
+    );
     await remove('nobody');
     expect(error).toContain('No host matches');
   });

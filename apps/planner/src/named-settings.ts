@@ -33,7 +33,9 @@ function readDefinition<T>(name: string, definition: Value, schema: Schema<T>): 
   const known = Object.keys(schema.shape).map(snakeCase);
   return parsed.error.issues.flatMap((issue): Mistake[] =>
     issue.code === 'unrecognized_keys'
-      ? issue.keys.map(snakeCase).map((field) => ({ field, message: 'there is no such field', hint: didYouMean(field, known) }))
+      ? issue.keys
+          .map(snakeCase)
+          .map((field) => ({ field, message: 'there is no such field', hint: didYouMean(field, known) }))
       : [{ field: issue.path.map(String).map(snakeCase)[0], message: issue.message }],
   );
 }

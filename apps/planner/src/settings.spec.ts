@@ -17,7 +17,8 @@ function read(master: string): PlannerSettings | string {
   }
 }
 
-const schedule = (...lines: string[]) => `schedules:\n  nightly:\n    target: '*'\n${lines.map((line) => `    ${line}\n`).join('')}`;
+const schedule = (...lines: string[]) =>
+  `schedules:\n  nightly:\n    target: '*'\n${lines.map((line) => `    ${line}\n`).join('')}`;
 
 it('listens on loopback, and beyond it without TLS only when told to', () => {
   expect(read('')).toMatchObject({ address: { host: '127.0.0.1', port: 8000 }, tls: undefined });
@@ -27,7 +28,12 @@ it('listens on loopback, and beyond it without TLS only when told to', () => {
 
 it('reads durations and snake case in a schedule', () => {
   const { schedules } = read(schedule('every: 1h30m', 'wait_offline: 90', 'waves: 1,10%')) as PlannerSettings;
-  expect(schedules.get('nightly').value).toMatchObject({ every: 5400, waitOffline: 90, waves: [1, '10%'], function: 'state.apply' });
+  expect(schedules.get('nightly').value).toMatchObject({
+    every: 5400,
+    waitOffline: 90,
+    waves: [1, '10%'],
+    function: 'state.apply',
+  });
 });
 
 it.each([

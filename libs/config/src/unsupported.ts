@@ -14,6 +14,7 @@ const UNSUPPORTED: Readonly<Record<string, string | undefined>> = {
   external_auth: USE_TOKENS,
   publisher_acl: USE_TOKENS,
   publisher_acl_blacklist: USE_TOKENS,
+  schedule: "Use the planner's schedules.",
   startup_states: 'Use a schedule, or start a rollout when the host joins.',
   master_tops: 'Use a top file.',
   reactor: undefined,

@@ -15,7 +15,8 @@ export const seesEverything = (caller: Principal) => hasRole(caller, 'run') && !
 
 /** The lines around a mistake in a pillar file may be another host's, so a limited token gets only the place. */
 export function problemsFor(caller: Principal | undefined, problems: readonly Problem[]): Problem[] {
-  const mayRead = ({ secret }: Problem) => caller !== undefined && (secret ? seesEverything(caller) : hasRole(caller, 'run'));
+  const mayRead = ({ secret }: Problem) =>
+    caller !== undefined && (secret ? seesEverything(caller) : hasRole(caller, 'run'));
   return problems.map((problem) => (mayRead(problem) ? problem : withoutSecrets(problem)));
 }
 

@@ -56,7 +56,9 @@ function ready(
       : [];
   });
   const { chunkCount = 0, planHash, plan } = steps.main?.kind === 'job' ? steps.main : {};
-  const links = plan?.links.length ? sealer.seal(JSON.stringify(linksOf(plan)), SEALED_AT.report(rollout, host.id, 'links')) : undefined;
+  const links = plan?.links.length
+    ? sealer.seal(JSON.stringify(linksOf(plan)), SEALED_AT.report(rollout, host.id, 'links'))
+    : undefined;
   // A plan names its source files but does not hold them, so an edited template leaves its hash as it was.
   return { kind: 'ready', jobs, links, planned: chunkCount, planMark: planHash && sealer.mark(planHash, trees.states) };
 }

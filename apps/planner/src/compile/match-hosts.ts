@@ -79,6 +79,8 @@ function withinTimeLimit(work: () => void): void {
     vm.runInContext('work()', Object.assign(limited, { work }), { timeout: LONGEST_MATCH_MS });
   } catch (error) {
     if (systemCodeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    throw new SlowTargetError(`The target takes more than ${LONGEST_MATCH_MS / 1000} s to match. Simplify its regular expression.`);
+    throw new SlowTargetError(
+      `The target takes more than ${LONGEST_MATCH_MS / 1000} s to match. Simplify its regular expression.`,
+    );
   }
 }

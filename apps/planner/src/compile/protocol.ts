@@ -77,7 +77,12 @@ export interface ThreadProcedures {
   sweep(used: readonly Trees[]): void;
   checkCall(input: CallInput): CheckedCall;
   checkTarget(target: Target): void;
-  match(request: { target: Target; hosts: readonly HostRef[]; pillarOnlyOf: readonly HostRef[]; trees: Trees }): Promise<string[]>;
+  match(request: {
+    target: Target;
+    hosts: readonly HostRef[];
+    pillarOnlyOf: readonly HostRef[];
+    trees: Trees;
+  }): Promise<string[]>;
   compile(request: CompileRequest): Promise<CompileResult>;
   pillar(request: HostRequest & { call: string }): Promise<string>;
   answerMine(request: HostRequest & { call: string }): Promise<string>;

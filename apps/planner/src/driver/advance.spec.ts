@@ -12,16 +12,26 @@ const sealed = new Uint8Array();
 /** Plays a rollout out, as hosts with these fates would. Each step starts from what was stored, as after a crash. */
 function simulate(fates: readonly (typeof FATES)[number][], strategy, check = (_state: RolloutState, _started) => {}) {
   const fateOf = Object.fromEntries(fates.map((fate, index) => [`h${String(index).padStart(2, '0')}`, fate]));
-  let state = RolloutState.begin({ id: '1', strategy, trigger: 'api', startedBy: 'me', createdAt: 0 } as never, Object.keys(fateOf));
+  let state = RolloutState.begin(
+    { id: '1', strategy, trigger: 'api', startedBy: 'me', createdAt: 0 } as never,
+    Object.keys(fateOf),
+  );
   const events = [...state.takeCommit().events];
   const started: string[] = [];
   for (let now = 1000; !state.progress.ending; now += 1000) {
     expect(now).toBeLessThan(1_000_000);
-    state = new RolloutState(state.rollout, structuredClone(state.progress), structuredClone([...state.hosts.values()]), state.revision);
+    state = new RolloutState(
+      state.rollout,
+      structuredClone(state.progress),
+      structuredClone([...state.hosts.values()]),
+      state.revision,
+    );
     state.now = now;
     hearNews(state, fateOf);
     const isOnline = (fate: string) => fate !== 'offline' && (fate !== 'returns' || now > 4000);
-    const fleet = new Map(Object.entries(fateOf).map(([host, fate]) => [host, { online: isOnline(fate), busy: false }]));
+    const fleet = new Map(
+      Object.entries(fateOf).map(([host, fate]) => [host, { online: isOnline(fate), busy: false }]),
+    );
     advance(state, { fleet, controls: { approvedWave: Math.floor(now / 3000) } });
     const starting = state.having('queued').filter(({ step, queuedAt }) => step === 'main' && queuedAt === now);
     started.push(...starting.map(({ host }) => host));
@@ -33,7 +43,8 @@ function simulate(fates: readonly (typeof FATES)[number][], strategy, check = (_
 
 function hearNews(state: RolloutState, fateOf): void {
   for (const run of state.having('compiling')) {
-    const verdict = fateOf[run.host] === 'invalid' ? { kind: 'invalid', sealed } : { kind: 'ready', jobs: [], planned: 1 };
+    const verdict =
+      fateOf[run.host] === 'invalid' ? { kind: 'invalid', sealed } : { kind: 'ready', jobs: [], planned: 1 };
     hearCompiled(state, run, { seconds: 0, errors: [], guards: [], verdict } as never);
   }
   // One at a time, so that the others are still running when the next decision is made.
@@ -62,7 +73,10 @@ const strategies = fc.record(
   },
   { requiredKeys: [] },
 );
-const fleets = fc.array(fc.oneof({ weight: 3, arbitrary: fc.constant('succeeds' as const) }, fc.constantFrom(...FATES)), { minLength: 1, maxLength: 12 });
+const fleets = fc.array(
+  fc.oneof({ weight: 3, arbitrary: fc.constant('succeeds' as const) }, fc.constantFrom(...FATES)),
+  { minLength: 1, maxLength: 12 },
+);
 
 describe('a rollout', () => {
   it('always ends, starts each host at most once, and keeps every promise of its strategy on the way', () => {
@@ -81,7 +95,8 @@ describe('a rollout', () => {
       expect([...state.hosts.values()].every(({ status }) => hasEnded(status))).toBe(true);
       expect(events.filter(({ type }) => type === 'host-finished')).toHaveLength(fates.length);
       expect(state.progress.ending === 'succeeded').toBe(state.having('succeeded').length === fates.length);
-      if (fates.includes('invalid') && !strategy.skipInvalid) expect([state.progress.ending, started]).toEqual(['refused', []]);
+      if (fates.includes('invalid') && !strategy.skipInvalid)
+        expect([state.progress.ending, started]).toEqual(['refused', []]);
       if (fates.every((fate) => fate === 'succeeds')) expect(state.progress.ending).toBe('succeeded');
     });
     fc.assert(property, { seed: 6, numRuns: 150 });
@@ -89,7 +104,11 @@ describe('a rollout', () => {
 
   it('gives the place of a canary that never ran to the next host', () => {
     const { state } = simulate(['vanishes', 'fails', 'succeeds'], { waves: [1, '100%'], maxFailures: 0 });
-    expect([...state.hosts.values()].map(({ status, wave }) => [status, wave])).toEqual([['offline', undefined], ['failed', 1], ['skipped', undefined]]);
+    expect([...state.hosts.values()].map(({ status, wave }) => [status, wave])).toEqual([
+      ['offline', undefined],
+      ['failed', 1],
+      ['skipped', undefined],
+    ]);
   });
 });
 

@@ -1,12 +1,6 @@
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import { ArgumentError, HostError } from '@saltern/contracts';
-import {
-  formatProblems,
-  messageOf,
-  ProblemError,
-  systemCodeOf,
-  type Problem,
-} from '@saltern/diagnostics';
+import { formatProblems, messageOf, ProblemError, systemCodeOf, type Problem } from '@saltern/diagnostics';
 import { StoredVersionError } from '@saltern/queue';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { problemsFor } from '../auth/permissions.js';
@@ -59,6 +53,9 @@ function statusOf(error: unknown): number | undefined {
 
 /** A request fails with problems only when it needs a pillar that does not compile. */
 function describeProblems(found: readonly Problem[], { principal }: FastifyRequest): Failure {
-  const problems = problemsFor(principal, found.map((problem) => ({ ...problem, secret: true })));
+  const problems = problemsFor(
+    principal,
+    found.map((problem) => ({ ...problem, secret: true })),
+  );
   return { status: 422, message: formatProblems(problems), problems };
 }

@@ -3,7 +3,16 @@ import type { CallOutcome } from '@saltern/contracts';
 import type { Problem } from '@saltern/diagnostics';
 import { decodeWire, encodeWire } from '@saltern/python';
 import { statusOf, Stores } from '@saltern/queue';
-import type { HostReport, HostRun, HostRunView, HostStatus, Page, RolloutHead, RolloutView, RunGraph } from '@saltern/queue';
+import type {
+  HostReport,
+  HostRun,
+  HostRunView,
+  HostStatus,
+  Page,
+  RolloutHead,
+  RolloutView,
+  RunGraph,
+} from '@saltern/queue';
 import { hostFilter, mayCall, problemsFor, seesEverything } from '../auth/permissions.js';
 import type { Principal } from '../http/access.js';
 import { pageByName, pageOf, type PageQuery } from '../http/paging.js';
@@ -55,7 +64,9 @@ export class HistoryService {
     const [run] = await this.stores.rollouts.someHosts(id, [host]);
     if (!run) throw new NotFoundException(`${host} is not a host of rollout ${id}`);
     const parts = ['main', 'health', 'warnings'] as const;
-    const [main, health, warnings = '[]'] = await Promise.all(parts.map((part) => this.stores.secrets.report(id, host, part)));
+    const [main, health, warnings = '[]'] = await Promise.all(
+      parts.map((part) => this.stores.secrets.report(id, host, part)),
+    );
     const present = (stored: string | undefined) => {
       if (stored === undefined || (format === 'wire' && seesEverything(caller))) return stored;
       const shown = outcomeFor(caller, decodeWire(stored) as CallOutcome);
@@ -67,7 +78,9 @@ export class HistoryService {
 
   async graph(id: string, host: string, caller: Principal): Promise<RunGraph> {
     await this.find(id, caller);
-    const [main, links] = await Promise.all((['main', 'links'] as const).map((part) => this.stores.secrets.report(id, host, part)));
+    const [main, links] = await Promise.all(
+      (['main', 'links'] as const).map((part) => this.stores.secrets.report(id, host, part)),
+    );
     const outcome = main === undefined ? undefined : (decodeWire(main) as CallOutcome);
     if (outcome?.kind !== 'states') throw new NotFoundException(`Rollout ${id} has no state results of that host`);
     return links === undefined ? { groups: [], links: [] } : graphOf(JSON.parse(links) as StoredLinks, outcome.results);

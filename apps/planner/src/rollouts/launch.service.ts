@@ -115,14 +115,20 @@ export class LaunchService {
     const hosts = Array.from(fleet.values(), refOf);
     const isOwn = hostFilter(by);
     const own = hosts.filter(({ id }) => isOwn(id));
-    const hintFor = (typed: string) => didYouMean(typed, own.map(({ id }) => id)) ?? '';
+    const hintFor = (typed: string) =>
+      didYouMean(
+        typed,
+        own.map(({ id }) => id),
+      ) ?? '';
     if (target.type === 'list' && target.expression.length > 0) {
       const listed = [...new Set([target.expression].flat())];
       requireHosts(by, listed);
       const unknown = listed.filter((id) => !fleet.has(id));
       // One deleted host must not stop a schedule for the others. Its rollouts name it as offline.
       if (unknown.length === 0 || trigger === 'schedule') return listed;
-      throw new UnprocessableEntityException(`No accepted host has the ID ${unknown.join(', ')}. ${hintFor(unknown[0] ?? '')}`.trim());
+      throw new UnprocessableEntityException(
+        `No accepted host has the ID ${unknown.join(', ')}. ${hintFor(unknown[0] ?? '')}`.trim(),
+      );
     }
     const matched = await this.pool.call('match', { target, trees, hosts, pillarOnlyOf: own });
     if (matched.length === 0) {

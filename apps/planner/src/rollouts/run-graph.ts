@@ -12,7 +12,11 @@ export interface StoredLinks {
 export function linksOf(plan: Plan): StoredLinks {
   const groups = new Map<Group, number>();
   const numberOf = (group: Group) => groups.get(group) ?? groups.set(group, groups.size).size - 1;
-  const links = plan.links.map(({ kind, owners, targets }) => ({ kind, owners: numberOf(owners), targets: numberOf(targets) }));
+  const links = plan.links.map(({ kind, owners, targets }) => ({
+    kind,
+    owners: numberOf(owners),
+    targets: numberOf(targets),
+  }));
   return { groups: Array.from(groups.keys(), (group) => group.map(tagOf)), links };
 }
 

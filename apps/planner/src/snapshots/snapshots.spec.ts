@@ -15,7 +15,10 @@ beforeEach(() => void (scratch = new Scratch()));
 afterEach(() => scratch.remove());
 
 function open(settings = {}) {
-  const config = loadConfig('master', scratch.configure('etc', 'master', { ...scratch.trees, root_dir: scratch.path('root'), ...settings }));
+  const config = loadConfig(
+    'master',
+    scratch.configure('etc', 'master', { ...scratch.trees, root_dir: scratch.path('root'), ...settings }),
+  );
   const folder = new SnapshotFolder(config.rootDir);
   folder.create();
   const sealer = new Sealer(PlannerKeys.load(config.rootDir));
@@ -56,13 +59,22 @@ it('keeps pillar sealed', async () => {
   scratch.write('pillar', { 'db.sls': 'password: hunter2' });
   const { pillars } = open();
   expect(textOf(pillars.open(await pillars.take()), 'db.sls')).toBe('password: hunter2');
-  expect(filesUnder(scratch.path('root')).map((file) => fs.readFileSync(file, 'latin1')).join()).not.toMatch(/hunter2|db\.sls/);
+  expect(
+    filesUnder(scratch.path('root'))
+      .map((file) => fs.readFileSync(file, 'latin1'))
+      .join(),
+  ).not.toMatch(/hunter2|db\.sls/);
 });
 
 it('mends a file that a power cut left short', async () => {
   scratch.write('states', { 'a.sls': 'whole' });
   const { states } = open();
-  fs.truncateSync(await states.open(await states.take()).find('a.sls', 'base').localPath());
+  fs.truncateSync(
+    await states
+      .open(await states.take())
+      .find('a.sls', 'base')
+      .localPath(),
+  );
   expect(textOf(states.open(await states.take()), 'a.sls')).toBe('whole');
 });
 
@@ -79,5 +91,9 @@ it('sweeps only what is old and unused', async () => {
   folder.sweep([used]);
   expect(count()).toBe(7);
   folder.sweep([used], Date.now() + 2 * 3600_000);
-  expect([count(), textOf(states.open(used.states), 'steady'), textOf(pillars.open(used.pillars), 'a.sls')]).toEqual([4, 'steady', 'new']);
+  expect([count(), textOf(states.open(used.states), 'steady'), textOf(pillars.open(used.pillars), 'a.sls')]).toEqual([
+    4,
+    'steady',
+    'new',
+  ]);
 });

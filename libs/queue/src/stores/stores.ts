@@ -41,7 +41,7 @@ export class Stores {
     this.clock = new ScheduleClock(redis);
     this.outbox = new Outbox(redis);
     this.mine = new MineStore(redis, this.sealer);
-    this.tokens = new TokenStore(redis);
+    this.tokens = new TokenStore(redis, this.sealer);
     this.audit = new AuditStore(redis);
   }
 

@@ -1,12 +1,19 @@
 import type { Redis } from 'ioredis';
-import { writeIf } from './atomic.js';
+import { SealError } from '../link/index.js';
 import type { Token } from './api-views.js';
+import { writeIf } from './atomic.js';
 import { KEYS } from './keys.js';
-import { parseRecord, parseRecords, writeRecord } from './record.js';
+import { parseRecord, writeRecord } from './record.js';
+import type { Sealer } from './sealer.js';
 
-/** API tokens, each under the hash of its secret. */
+const placeOf = (hash: string) => `token ${hash}`;
+
+/** API tokens, each sealed for the hash of its secret, so that writing to Redis can neither make one nor raise a role. */
 export class TokenStore {
-  constructor(private readonly redis: Redis) {}
+  constructor(
+    private readonly redis: Redis,
+    private readonly sealer: Sealer,
+  ) {}
 
   /** False when the name is taken. */
   async add(hash: string, token: Token): Promise<boolean> {
@@ -15,19 +22,25 @@ export class TokenStore {
       [[['HEXISTS', KEYS.tokenNames, token.name], 0]],
       [
         ['HSET', KEYS.tokenNames, token.name, hash],
-        ['HSET', KEYS.tokens, hash, writeRecord(token)],
+        ['HSET', KEYS.tokens, hash, this.sealer.seal(writeRecord(token), placeOf(hash))],
       ],
     );
     return !taken;
   }
 
   async find(hash: string): Promise<Token | undefined> {
-    const text = await this.redis.hget(KEYS.tokens, hash);
-    return text === null ? undefined : parseRecord<Token>(text, 'token');
+    const sealed = await this.redis.hgetBuffer(KEYS.tokens, hash);
+    try {
+      return sealed ? parseRecord<Token>(this.sealer.unseal(sealed, placeOf(hash)), 'token') : undefined;
+    } catch (error) {
+      if (error instanceof SealError) return undefined;
+      throw error;
+    }
   }
 
   async list(): Promise<Token[]> {
-    return [...parseRecords<Token>(await this.redis.hgetall(KEYS.tokens), 'token').values()];
+    const tokens = await Promise.all((await this.redis.hkeys(KEYS.tokens)).map((hash) => this.find(hash)));
+    return tokens.filter((token) => token !== undefined);
   }
 
   /** False when there is no such token. */
