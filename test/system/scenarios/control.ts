@@ -7,7 +7,8 @@ const plain = (covers: string, nature: Scenario['nature'], args = '[]', more: Pa
   ...more,
 });
 
-const serve = (port: number) => `(cd /etc && setsid python3 -m http.server --bind 127.0.0.1 ${port} >/dev/null 2>&1 &)`;
+const serve = (port: number) =>
+  `setsid -f python3 -m http.server -d /etc --bind 127.0.0.1 ${port} </dev/null >/dev/null 2>&1`;
 const served = (port: number) =>
   `${serve(port)}; until bash -c ': </dev/tcp/127.0.0.1/${port}' 2>/dev/null; do sleep 0.1; done`;
 
