@@ -1,4 +1,5 @@
 export { failureOf, queryChecked, runChecked } from './checked.js';
 export { createHost, type HostOptions } from './host.js';
+export { closeIdlePipes } from './pipes.js';
 export { endProcessGroup } from './process-group.js';
 export { isExecutable, which } from './which.js';

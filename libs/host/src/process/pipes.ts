@@ -67,3 +67,11 @@ export function openInput(content: string | Uint8Array): number | undefined {
     if (file !== undefined) closeSync(file);
   }
 }
+
+/**
+ * For a worker thread that is about to end. Such a thread needs `trackUnmanagedFds: false`, because Node would otherwise
+ * close, a second time, the descriptors that were handed to sockets.
+ */
+export function closeIdlePipes(): void {
+  for (const fifo of idle.splice(0)) closeSync(fifo);
+}
