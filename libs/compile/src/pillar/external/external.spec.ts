@@ -31,6 +31,7 @@ describe('external pillars', () => {
     ['ext_pillar:\n  - stak: x', 'unknown-external-pillar', "'stack'"],
     ['ext_pillar:\n  - stack', 'invalid-config', 'name: settings'],
     ['ext_pillar:\n  - stack: {grain:os: {}}', 'external-pillar', 'must start with'],
+    ['ext_pillar:\n  - stack: {opts:id: {}}\nsaltenv: ../other', 'external-pillar', 'name of an environment'],
     ['ext_pillar:\n  - file_tree: {root_dir: ROOT/none}', 'external-pillar', 'no folder'],
     ['ext_pillar:\n  - file_tree: {rootdir: ROOT}', 'external-pillar', "'root_dir'"],
     ["ext_pillar:\n  - cmd_yaml: 'echo why >&2; exit 3'", 'external-pillar', 'exit code 3: why'],

@@ -50,6 +50,8 @@ function selectedBy(context: ExternalContext, selector: Value, choices: Value): 
     throw externalFailure(context, `'${str(selector)}' is ${shapeOf(value)}, and only a single value can select`);
   }
   const env = textSetting(config, 'pillarenv') ?? textSetting(config, 'saltenv') ?? 'base';
+  // A host may choose its environment, and the name goes into a path.
+  if (env.split('/').includes('..')) throw externalFailure(context, `'${env}' cannot be the name of an environment`);
   const files = new Dict(Array.from(choices, ([key, each]) => [key === ANY_ENV ? env : key, each])).get(value);
   if (files === undefined) return [];
   return listOf(files).map((file) => (typeof file === 'string' ? file.split(ANY_ENV).join(env) : file));
