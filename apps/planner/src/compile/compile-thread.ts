@@ -14,7 +14,9 @@ export class CompileThread {
   private silentMs = 0;
 
   constructor(setup: ThreadSetup, procedures: MainProcedures, onFault: (error: unknown) => void) {
-    this.worker = new Worker(new URL('./planner-thread.js', import.meta.url), { workerData: setup });
+    // Node would close again, when the thread ends, descriptors that a pillar's commands gave to sockets and have closed.
+    const options = { workerData: setup, trackUnmanagedFds: false };
+    this.worker = new Worker(new URL('./planner-thread.js', import.meta.url), options);
     this.channel = new ThreadChannel(this.worker, procedures);
     const patienceMs = setup.config.limits.render_seconds * 2000 + 30_000;
     let cause = 'was stopped';
