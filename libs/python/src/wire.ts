@@ -36,19 +36,28 @@ function pack(item: unknown, depth: number): unknown {
   if (typeof item === 'bigint') return { i: item.toString(16) };
   if (typeof item !== 'object' || item === null) return item;
   const inner = deeperOnWire(depth);
-  const all = (items: Iterable<unknown>) => Array.from(items, (each) => pack(each, inner));
-  if (Array.isArray(item)) return all(item);
-  if (!isValueClass(item)) return { r: Object.fromEntries(Object.entries(item).map(([k, v]) => [k, pack(v, inner)])) };
+  if (Array.isArray(item)) return packAll(item, inner);
+  if (!isValueClass(item)) {
+    const fields: Record<string, unknown> = { ...item };
+    for (const key in fields) fields[key] = pack(fields[key], inner);
+    return { r: fields };
+  }
   if (item instanceof Dict) {
     const flat: unknown[] = [];
     for (const [key, value] of item) flat.push(pack(key, inner), pack(value, inner));
     return item.ordered ? { o: flat } : { d: flat };
   }
   if (item instanceof Float) return { f: Object.is(item.value, -0) ? '-0' : String(item.value) };
-  if (item instanceof Tuple) return { t: all(item.items) };
-  if (item instanceof PySet) return { s: all(item) };
+  if (item instanceof Tuple) return { t: packAll(item.items, inner) };
+  if (item instanceof PySet) return { s: packAll(item, inner) };
   if (item instanceof PyObject) throw new PyError('TypeError', `A ${item.typeName} is not data, and cannot be sent`);
   return { b: Buffer.from(item).toString('base64') };
+}
+
+function packAll(items: Iterable<unknown>, depth: number): unknown[] {
+  const packed: unknown[] = [];
+  for (const item of items) packed.push(pack(item, depth));
+  return packed;
 }
 
 function unpack(packed: unknown, depth: number, recordsAllowed: boolean): unknown {
@@ -56,24 +65,28 @@ function unpack(packed: unknown, depth: number, recordsAllowed: boolean): unknow
   if (typeof packed !== 'object' || packed === null) return packed;
   const inner = deeperOnWire(depth);
   if (Array.isArray(packed)) return packed.map((each) => unpack(each, inner, recordsAllowed));
-  const [tag, body]: [string?, unknown?] = Object.entries(packed)[0] ?? [];
+  const [tag = ''] = Object.keys(packed);
+  const body = (packed as Record<string, unknown>)[tag];
   if (typeof body === 'string') return unpackScalar(tag, body);
   if (Array.isArray(body)) {
     const items = body.map((each) => unpack(each, inner, false) as Value);
     return unpackContainer(tag, items);
   }
   if (tag !== 'r' || !recordsAllowed || typeof body !== 'object' || body === null) throw malformed();
-  return Object.fromEntries(Object.entries(body).map(([key, each]) => [key, unpack(each, inner, true)]));
+  // In place, where even a key such as `__proto__` is an ordinary property already.
+  const fields = body as Record<string, unknown>;
+  for (const key in fields) fields[key] = unpack(fields[key], inner, true);
+  return fields;
 }
 
-function unpackScalar(tag: string | undefined, body: string): Value {
+function unpackScalar(tag: string, body: string): Value {
   if (tag === 'f') return new Float(Number(body));
   if (tag === 'b') return new Uint8Array(Buffer.from(body, 'base64'));
   if (tag !== 'i' || !/^-?[0-9a-f]+$/.test(body)) throw malformed();
   return int(body.startsWith('-') ? -BigInt(`0x${body.slice(1)}`) : BigInt(`0x${body}`));
 }
 
-function unpackContainer(tag: string | undefined, items: Value[]): Value {
+function unpackContainer(tag: string, items: Value[]): Value {
   if (tag === 't') return new Tuple(items);
   if (tag === 's') return new PySet(items);
   if ((tag !== 'd' && tag !== 'o') || items.length % 2 !== 0) throw malformed();
