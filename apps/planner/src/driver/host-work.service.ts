@@ -3,7 +3,16 @@ import { Inject, Injectable } from '@nestjs/common';
 import { ExitCode, HostError, type CallOutcome, type FunctionCall } from '@saltern/contracts';
 import { errorAt, ProblemError } from '@saltern/diagnostics';
 import { decodeWire, encodeWire } from '@saltern/python';
-import { FleetLink, SEALED_AT, Stores, type HostRun, type Rollout, type RunEnd, type RunOptions } from '@saltern/queue';
+import {
+  FleetLink,
+  ownTurn,
+  SEALED_AT,
+  Stores,
+  type HostRun,
+  type Rollout,
+  type RunEnd,
+  type RunOptions,
+} from '@saltern/queue';
 import { CompileService } from '../compile/compile.service.js';
 import type { CompileResult, HostRef } from '../compile/protocol.js';
 import { faultOf, PlannerLog } from '../log.js';
@@ -69,6 +78,7 @@ export class HostWork {
         const end = await (assignment.isPing ? this.ping(run.host) : this.follow(assignment.rollout, run, options));
         if (end.kind !== 'finished') return end;
         const { outcome, startedAt, endedAt } = end;
+        await ownTurn();
         const sealed = this.stores.sealer.seal(encodeWire(outcome), SEALED_AT.report(id, run.host, run.step));
         const lastStanding = outcome.kind === 'states' ? await this.stores.fleet.standing(run.host) : undefined;
         return { startedAt, endedAt, sealed, lastStanding, summary: summarize(outcome) };

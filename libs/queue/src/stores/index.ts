@@ -5,6 +5,7 @@ export * from './fleet-status.js';
 export type { Standing } from './fleet-store.js';
 export type { MineEntry, MineItem } from './mine-store.js';
 export type { Notice } from './outbox.js';
+export * from './own-turn.js';
 export { StoredVersionError } from './record.js';
 export * from './rollout-lease.js';
 export { SEALED_AT, type ReportPart } from './rollout-secrets.js';

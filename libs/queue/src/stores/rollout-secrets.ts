@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
 import { writeIf } from './atomic.js';
 import { KEYS, rolloutKeys } from './keys.js';
+import { ownTurn } from './own-turn.js';
 import type { Step } from './rollout.js';
 import type { Sealer } from './sealer.js';
 
@@ -29,8 +30,11 @@ export class RolloutSecrets {
   }
 
   /** Kept until the host has finished. */
-  job(id: string, host: string, step: Step): Promise<string | undefined> {
-    return this.open(rolloutKeys(id).jobs, hostField(host, step), SEALED_AT.job(id, host, step));
+  async job(id: string, host: string, step: Step): Promise<string | undefined> {
+    const sealed = await this.redis.hgetBuffer(rolloutKeys(id).jobs, hostField(host, step));
+    // A whole wave asks at once, and goes on to seal each job for its host.
+    await ownTurn();
+    return sealed ? this.sealer.unseal(sealed, SEALED_AT.job(id, host, step)) : undefined;
   }
 
   report(id: string, host: string, part: ReportPart): Promise<string | undefined> {
