@@ -172,6 +172,16 @@ weir: {service.running: [watch: [file: /etc/systemd/system/weir.service]]}`;
     expect(await property('ditch', 'ActiveState')).toBe('inactive');
   });
 
+  test("apt runs outside Saltern's own service, which a package might restart", async () => {
+    await host.write({
+      '/etc/apt/apt.conf.d/spy': 'DPkg::Post-Invoke {"cat /proc/self/cgroup > /run/apt.cgroup";};\n',
+    });
+    await host.sh(
+      'systemd-run --unit=managing --wait --pipe saltern call -c /etc/saltern --local pkg.install hello; hello',
+    );
+    expect(await host.sh('cat /run/apt.cgroup')).toMatch(/run-\w+\.scope/);
+  });
+
   test('the execution functions', async () => {
     for (const [fun, running] of [
       ['start', true],

@@ -28,6 +28,8 @@ const selection = {
   pkgs: packageList.optional('Several packages, in place of `name`.'),
   version: arg.text.optional('The version of `name`.'),
 };
+// The first argument of `pkg.refresh_db`.
+const { cache_valid_time, ...otherOptions } = packageOptions;
 const sources = sourceList.optional('Package files, in place of `name`.');
 const asLists = arg.flag.default(false, 'Give a list of versions for each package, instead of text.');
 const refreshFirst = (byDefault: boolean) => arg.flag.default(byDefault, 'Refresh the package lists first.');
@@ -162,16 +164,18 @@ export const packageFunctions: FunctionSet = {
   }),
   'pkg.refresh_db': hostFunction({
     summary: 'Refreshes the package lists.',
-    parameters: { ...{ cache_valid_time: packageOptions.cache_valid_time }, ...packageOptions },
+    parameters: { cache_valid_time, ...otherOptions },
     unsupported: ['failhard'],
     call: (args, { host, minion }) => packageManagerOf(minion).refresh(host, args),
   }),
   'pkg.install': hostFunction({
     summary: 'Installs or upgrades packages, and gives the old and new version of each that changed.',
     parameters: {
-      ...{ name: selection.name, refresh: refreshFirst(false) },
+      name: selection.name,
+      refresh: refreshFirst(false),
       ...packageOptions,
-      ...selection,
+      pkgs: selection.pkgs,
+      version: selection.version,
       sources,
       saltenv: arg.text.optional('The environment that `salt://` sources come from.'),
     },

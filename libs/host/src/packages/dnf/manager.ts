@@ -43,7 +43,7 @@ async function repoquery(host: Host, args: readonly string[], options: PackageOp
 
 /** rpm's order is name, version, architecture. */
 function specOf({ name, version, file }: Target): string {
-  if (file ?? !version) return file ?? name;
+  if (file || !version) return file ?? name;
   return `${name.replace(ARCHITECTURE, '')}-${version}${ARCHITECTURE.exec(name)?.[0] ?? ''}`;
 }
 
