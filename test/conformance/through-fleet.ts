@@ -11,6 +11,9 @@ const REFUSED_BY_THE_PLANNER = ['runtime/unknown-state-function', 'requisites/li
 /** About what only a masterless Salt does. */
 const LOCAL_ONLY = ['pillar/masterless-run-sees-a-first-pass'];
 
+/** Their steps pin exit codes that `salt-call` has and `salt` has not, so only their files are compared. */
+const ABOUT_EXIT_CODES = ['cmd/functions-shell-and-exit-codes', 'compile/apply-empty-sls'];
+
 const isRefusal = (code, returned) => code !== 0 && Array.isArray(returned);
 
 async function check(fleet, name) {
@@ -29,7 +32,8 @@ async function check(fleet, name) {
     expect(result).toEqual({ steps: [{ refused: true }], files: {} });
     return;
   }
-  expect(result).toEqual(testCase.expected);
+  if (ABOUT_EXIT_CODES.includes(name)) expect(result.files).toEqual(testCase.expected.files);
+  else expect(result).toEqual(testCase.expected);
   for (const text of testCase.mentions) expect(said).toContain(text);
   for (const text of testCase.forbids) expect(said).not.toContain(text);
 }

@@ -28,8 +28,8 @@ reload:
   'bad_cycle.sls': `${tracing('touched')}a:\n  test.nop:\n    - require: [b]\nb:\n  test.nop:\n    - require: [a]\n`,
   'fails.sls': 'broken:\n  test.fail_without_changes\nafter:\n  test.nop:\n    - require: [broken]\n',
   'asks.sls': `
-{% set first = salt['cmd.run']('echo x >> $WORK/asked.' ~ grains.id ~ '; wc -l < $WORK/asked.' ~ grains.id) %}
-{% set second = salt['cmd.run']('echo x >> $WORK/asked.' ~ grains.id ~ '; wc -l < $WORK/asked.' ~ grains.id) %}
+{% set first = salt['cmd.shell']('echo x >> $WORK/asked.' ~ grains.id ~ '; wc -l < $WORK/asked.' ~ grains.id) %}
+{% set second = salt['cmd.shell']('echo x >> $WORK/asked.' ~ grains.id ~ '; wc -l < $WORK/asked.' ~ grains.id) %}
 answers:
   test.nop:
     - name: "{{ first }} {{ second }} {{ salt['file.file_exists']('$WORK/absent') }} {{ opts.flavour }}"

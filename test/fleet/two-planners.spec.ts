@@ -10,7 +10,7 @@ const states = {
   'crash.sls': tracing('crash', `test {{ grains.id }} = h1 || ${gate('crash')}`),
   'frozen.sls': tracing('frozen', gate('frozen')),
   'asking.sls': `
-{% set first = salt['cmd.run']('echo first >> $WORK/asked; echo 1') %}
+{% set first = salt['cmd.shell']('echo first >> $WORK/asked; echo 1') %}
 {% set second = salt['cmd.shell']('echo second >> $WORK/asked; ${gate('asking')}; echo 2') %}
 ${tracing('asking', 'echo {{ first }} {{ second }} >> $WORK/answers')}`,
   'slow.sls': tracing('slow', gate('slow')),

@@ -5,7 +5,6 @@ import {
   type CallOutcome,
   type Config,
   type FileServer,
-  type FunctionCall,
   type FunctionSet,
   type Ledger,
   type ProcessWatcher,
@@ -55,7 +54,7 @@ export async function performWork(work: Work, site: WorkerSite): Promise<CallOut
   const parts = { config, grains, pillar, files, functions, log, reachHost: onThisMachine(host) };
   const restoreEnvironment = rememberEnvironment();
   try {
-    return await (work.kind === 'plan' ? performPlan(work.plan, parts, host, site) : performFunction(work.call, parts));
+    return await (work.kind === 'plan' ? performPlan(work.plan, parts, host, site) : performFunction(work, parts));
   } finally {
     restoreEnvironment();
   }
@@ -99,9 +98,12 @@ function refill(dict: Dict, from: Dict): void {
   for (const [key, value] of from) dict.set(key, value);
 }
 
-async function performFunction(call: FunctionCall, parts: MinionParts): Promise<CallOutcome> {
+async function performFunction(
+  { call, fromTemplate }: Work & { kind: 'function' },
+  parts: MinionParts,
+): Promise<CallOutcome> {
   let exitCode: number = ExitCode.ok;
-  const minion = createMinion({ ...parts, exitWith: (code) => (exitCode = code) });
+  const minion = createMinion(fromTemplate ? parts : { ...parts, exitWith: (code) => (exitCode = code) });
   try {
     const value = await minion.functions.call(call, minion);
     const failed = reportsFailure(value) || findFunction(call.fun, parts.functions)?.fails?.(value);

@@ -13,7 +13,10 @@ interface Surroundings {
 
 /** Something that a host is to do. */
 export type Work = Surroundings &
-  ({ readonly kind: 'plan'; readonly plan: Plan } | { readonly kind: 'function'; readonly call: FunctionCall });
+  (
+    | { readonly kind: 'plan'; readonly plan: Plan }
+    | { readonly kind: 'function'; readonly call: FunctionCall; readonly fromTemplate?: boolean }
+  );
 
 // A job is three lines: the format and kind, the surroundings, and the plan or call.
 const FORMAT = 'saltern-job-1';

@@ -40,7 +40,7 @@ export async function executeJob(job: string, site: WorkerSite): Promise<CallOut
 /** Answers a template on the planner that has called a host function. Throws `HostError` if the function fails. */
 export async function answerHostCall(call: FunctionCall, site: WorkerSite, pillar = new Dict()): Promise<Value> {
   const work = { kind: 'function', call, grains: collectGrains(site.config), pillar, options: new Dict() } as const;
-  const outcome = await performWork(work, asWorker(site));
+  const outcome = await performWork({ ...work, fromTemplate: true }, asWorker(site));
   if (outcome.kind === 'value') return outcome.value;
   const problems = outcome.kind === 'refused' ? outcome.problems : [];
   throw new HostError(problems.map((each) => (each.place ? formatProblems([each]) : each.message)).join('\n'));

@@ -38,7 +38,8 @@ export function formatRefusal(host: string, problems: readonly Problem[], paint:
     const color = problem.severity === 'error' ? 'red' : 'yellow';
     return [paint('red', '----------'), ...lines.map((line, n) => `    ${n === 0 ? paint(color, line) : line}`)];
   });
-  return [paint('red', `${host}:`), `    ${paint('red', 'Nothing was run:')}`, ...blocks];
+  const hadStarted = problems.some(({ code }) => code === 'function-failed' || code === 'worker-failed');
+  return [paint('red', `${host}:`), `    ${paint('red', hadStarted ? 'Failed:' : 'Nothing was run:')}`, ...blocks];
 }
 
 function colorOf({ result, changes }: StateResult): Color {
