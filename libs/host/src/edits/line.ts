@@ -1,6 +1,6 @@
 import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
 import { compileRegex, PyError, RegexFlag, str } from '@saltern/python';
-import { diffTexts, linesOf, withoutEnding } from '../files/index.js';
+import { diffTexts, linesOf, unifiedDiff, withoutEnding } from '../files/index.js';
 import { backupOf, plainView, showChanges, type Edit } from './text-file.js';
 
 const modes = arg.choice('ensure', 'replace', 'delete', 'insert');
@@ -31,13 +31,11 @@ export function planLine(path: string, before: string, args: LineArguments): Edi
   const { plain, restore } = plainView(before);
   const editor = new LineEditor(plain, args);
   editor[args.mode]();
-  const text = restore(editor.text());
-  return {
-    path,
-    text,
-    diff: diffTexts(before, text),
-    backup: backupOf(path, args.backup ? `.${timestamp()}` : ''),
-  };
+  const lines = editor.finished();
+  const text = restore(lines.join(''));
+  // Salt's diff shows content of several lines as one, with a single mark.
+  const diff = text !== before && plain === before ? unifiedDiff(linesOf(before), lines) : diffTexts(before, text);
+  return { path, text, diff, backup: backupOf(path, args.backup ? `.${timestamp()}` : '') };
 }
 
 function timestamp(): string {
@@ -60,6 +58,8 @@ class LineEditor {
   /** As in Salt, a final newline is followed by one more, empty, line. */
   private lines: string[];
   private readonly content: string;
+  /** How many lines the content has. */
+  private readonly height: number;
 
   constructor(
     text: string,
@@ -67,13 +67,14 @@ class LineEditor {
   ) {
     this.lines = text.endsWith('\n') ? [...linesOf(text), ''] : linesOf(text);
     this.content = args.content ?? '';
+    this.height = Math.max(1, linesOf(this.content).length);
   }
 
-  text(): string {
+  finished(): string[] {
     const last = this.lines.length - 1;
     return this.lines
       .map((line, index) => (index === last || line.endsWith('\n') ? line : `${line.trimEnd()}\n`))
-      .join('');
+      .filter(Boolean);
   }
 
   /** Salt removes the first match and its exact copies, and leaves other matches for the next run. */
@@ -93,14 +94,14 @@ class LineEditor {
     if (location === 'start') return void this.lines.unshift(`${this.content.trimEnd()}\n`);
     const { before, after } = this.anchors();
     if (before === undefined) return this.putAfter(after);
-    if (!this.holdsContent(before - 1)) this.put(before, before);
+    if (!this.holdsContent(before - this.height)) this.put(before, before);
   }
 
   ensure(): void {
     const { before, after } = this.anchors();
     if (before === undefined) return this.putAfter(after);
     if (after === undefined) {
-      if (!this.holdsContent(before - 1)) this.put(before, before - 1);
+      if (!this.holdsContent(before - this.height)) this.put(before, before - 1);
     } else if (before === after + 1) this.put(before, after);
     else if (before === after + 2) this.lines[after + 1] = this.indentedLike(after);
     else if (!this.lines.some((line) => line.trimStart() === this.content)) {
@@ -152,8 +153,8 @@ class LineEditor {
 
   /** Salt does not recognise the line that it has itself indented, and adds it again on every run. */
   private holdsContent(index: number): boolean {
-    const line = this.lines[index];
+    const present = index < 0 ? [] : this.lines.slice(index, index + this.height);
     const bare = (text: string) => (this.args.indent ? text.trim() : withoutEnding(text).trimEnd());
-    return line !== undefined && bare(line) === bare(this.content);
+    return present.length > 0 && bare(present.join('')) === bare(this.content);
   }
 }
