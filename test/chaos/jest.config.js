@@ -6,5 +6,7 @@ export default {
   displayName: 'chaos',
   rootDir: '../..',
   testMatch: ['<rootDir>/test/chaos/*.chaos.ts'],
+  // After a failure, clients may still be asking for their rollouts.
+  forceExit: true,
   testTimeout: 3_600_000,
 };

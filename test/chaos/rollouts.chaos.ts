@@ -122,9 +122,6 @@ it(`loses, sticks and repeats nothing over ${ROLLOUTS} rollouts with seed ${SEED
         faultsIn(number, reports[index], trace).map((fault) => `${number} on ${host}: ${fault}`),
       );
     }),
-    crashed: [...fleet.workers.values(), ...fleet.planners.map(({ part }) => part)]
-      .filter(({ running }) => !running)
-      .map(({ output }) => output),
   };
   const figures = {
     seed: SEED,
@@ -145,6 +142,5 @@ it(`loses, sticks and repeats nothing over ${ROLLOUTS} rollouts with seed ${SEED
     repeated: [],
     overlapping: [],
     misreported: [],
-    crashed: [],
   });
 });

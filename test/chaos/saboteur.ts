@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { until, type Fleet } from '../support/fleet/index.js';
+import type { Fleet } from '../support/fleet/index.js';
 
 /** Numbers from 0 up to 1, the same for the same seed. */
 export function seeded(seed: number): () => number {
@@ -26,13 +26,9 @@ export class Saboteur {
 
   /** Resolves after `stop`, once every part is up again. */
   async run(): Promise<void> {
-    while (!this.done && this.failures.length === 0) {
+    while (!this.over()) {
       const due = this.progress() + this.random() * 1.5;
-      await until(
-        'the fleet has moved on',
-        () => this.done || this.failures.length > 0 || this.progress() > due,
-        Infinity,
-      );
+      while (!this.over() && this.progress() <= due) await sleep(100);
       await sleep(this.random() * 200);
       const [name, victim, strike, recover] = pick(this.random, this.faults());
       // Half of the outages outlast the job lock.
@@ -54,6 +50,14 @@ export class Saboteur {
 
   stop(): void {
     this.done = true;
+  }
+
+  /** A part that dies by itself is a finding, and would otherwise only show as a stuck rollout. */
+  private over(): boolean {
+    const parts = [...this.fleet.workers.values(), ...this.fleet.planners.map(({ part }) => part)];
+    const dead = parts.find((part) => !part.running && !this.broken.has(part));
+    if (dead) throw new Error(`saltern ${dead.words[0]} died by itself:\n${dead.output.slice(-4000)}`);
+    return this.done || this.failures.length > 0;
   }
 
   private faults(): [name: string, victim: object, strike: () => unknown, recover: () => unknown][] {

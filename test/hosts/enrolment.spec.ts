@@ -106,6 +106,17 @@ it('has a worker refuse a planner whose key is not the one it knows', async () =
   }
 });
 
+it("cuts every host off when the planner's signing key is replaced, until it is told the new one", async () => {
+  await fleet.planner.stop();
+  fs.rmSync(`${fleet.plannerRoot}/var/lib/saltern/pki/signing.json`);
+  await fleet.planner.start();
+  await fleet.worker('web1').says('another is pinned');
+  await fleet.worker('web1').stop();
+  const { fingerprint } = (await fleet.api('GET', '/v1/enrolment')).body;
+  await fleet.addWorker('web1', { master_finger: fingerprint }).start();
+  expect(await grainsOf('web1')).toMatchObject({ role: 'web' });
+});
+
 it('refuses bad IDs, claims and versions, and then slows their sender down', async () => {
   const before = (await fleet.api('GET', '/v1/keys')).body;
   for (const id of ['../etc', 'a b', '*', '', 'x\u001b[2J', 'x'.repeat(201)])

@@ -184,6 +184,20 @@ describe('a worker', () => {
     expect((await call()).code).toBe(0);
   });
 
+  it('lets go of an idle engine, with all its descriptors and no others', async () => {
+    const count = (folder: string) => fs.readdirSync(`/proc/${fleet.worker().pid}/${folder}`).length;
+    await fleet.worker().stop();
+    await fleet.worker().start();
+    const threads = count('task');
+    const echo = async () => (await fleet.run('web1', 'cmd.run', 'echo heard')).returns;
+    expect(await echo()).toEqual({ web1: 'heard' });
+    await until('the engine has gone', () => count('task') <= threads);
+    const held = fs.readdirSync(`/proc/${fleet.worker().pid}/fd`).map((fd) => `/proc/${fleet.worker().pid}/fd/${fd}`);
+    expect(held.filter((link) => fs.existsSync(link) && fs.readlinkSync(link).endsWith('(deleted)'))).toEqual([]);
+    expect(await echo()).toEqual({ web1: 'heard' });
+    expect(fleet.worker().output).not.toContain('Warning');
+  });
+
   it('holds back a restart of its own service until the run has ended', async () => {
     fleet.write('bin', { service: '#!/bin/sh\necho "$@" >> $WORK/own\n' });
     fs.chmodSync(fleet.path('bin/service'), 0o755);

@@ -12,10 +12,13 @@ export interface PlannerRequest {
   readonly authorization?: string;
   /** For how long to keep trying while no planner answers. By default each is tried once. */
   readonly patienceMs?: number;
+  /** For a request that the planner needs time to answer. */
+  readonly silenceMs?: number;
   readonly signal?: AbortSignal;
 }
 
-const SILENCE_MS = 20_000;
+/** Short, so that one frozen planner does not keep a worker from the others, or from its stored grant. */
+const SILENCE_MS = 8000;
 const RETRY_MS = 300;
 
 /** The planners' API, as a host uses it. Every request is safe to repeat. Every failure is a `HostError`. */
@@ -50,10 +53,19 @@ export class PlannerApi {
     }
   }
 
-  private async send(url: string, { path, body, authorization, signal }: PlannerRequest): Promise<IncomingMessage> {
+  private async send(
+    url: string,
+    { path, body, authorization, signal, silenceMs }: PlannerRequest,
+  ): Promise<IncomingMessage> {
     const { request } = await (url.startsWith('https:') ? import('node:https') : import('node:http'));
     const headers = { ...(authorization && { authorization }), ...(body && { 'content-type': 'application/json' }) };
-    const options = { method: body ? 'POST' : 'GET', headers, ca: this.address.ca, timeout: SILENCE_MS, signal };
+    const options = {
+      method: body ? 'POST' : 'GET',
+      headers,
+      ca: this.address.ca,
+      timeout: silenceMs ?? SILENCE_MS,
+      signal,
+    };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const sent = request(url + path, options, resolve).on('error', reject);
       sent.on('timeout', () => sent.destroy(new Error('it stopped answering'))).end(JSON.stringify(body));

@@ -1,4 +1,4 @@
-import { encodeWire, toDict, type PlainRecord } from '@saltern/python';
+import { encodeWire, toDict } from '@saltern/python';
 import { z } from 'zod';
 import { durationSchema } from '../http/validation.js';
 
@@ -26,7 +26,7 @@ const grainsSchema = z
   .record(z.string().min(1), z.json())
   .refine((grains) => !('id' in grains), 'cannot pin id, which is always the accepted ID')
   .refine((grains) => JSON.stringify(grains).length <= 65_536, 'must be under 64 KiB')
-  .transform((grains) => encodeWire(toDict(grains as PlainRecord)))
+  .transform((grains) => encodeWire(toDict(grains)))
   .describe('Grains that replace whatever the host reports under those names');
 
 export const acceptSchema = z

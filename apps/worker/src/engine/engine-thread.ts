@@ -61,6 +61,12 @@ export class EngineThread {
     }
   }
 
+  /** Ends an idle thread in good order. */
+  retire(): void {
+    this.alive = false;
+    this.send({ kind: 'retire' });
+  }
+
   async end(): Promise<void> {
     this.alive = false;
     await this.thread.terminate();

@@ -7,6 +7,9 @@ import type { Download } from './snapshot-cache.js';
 
 const MINE_FUNCTIONS = ['mine.get', 'mine.update', 'mine.send', 'mine.delete', 'mine.flush'];
 
+/** The planner may have to compile a pillar, or to ask hosts, before it can answer. */
+const ANSWER_MS = 120_000;
+
 /** What a task asks of the planner. It waits out a planner's absence for as long as a planner would wait for it. */
 export class PlannerServices {
   private readonly api: PlannerApi;
@@ -39,7 +42,7 @@ export class PlannerServices {
 
   private async ask(runId: string, what: 'pillar' | 'mine', body?: object): Promise<Value> {
     const path = `/v1/worker/runs/${runId}/${what}`;
-    const { sealed } = await this.api.json<{ sealed: string }>({ ...this.common, path, body });
+    const { sealed } = await this.api.json<{ sealed: string }>({ ...this.common, path, body, silenceMs: ANSWER_MS });
     return decodeValue(this.vault.open(Buffer.from(sealed, 'base64'), contexts.answer(runId)).toString());
   }
 }

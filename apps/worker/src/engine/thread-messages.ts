@@ -1,7 +1,9 @@
 import type { RunProgress } from '@saltern/queue';
 import type { Task, TaskResult } from './executor.js';
 
-export type ToThread = { readonly id: number } & (
+export type ToThread = TaskMessage | { readonly kind: 'retire' };
+
+type TaskMessage = { readonly id: number } & (
   | { readonly kind: 'perform'; readonly task: Task; readonly aborted: readonly ('cancel' | 'stop')[] }
   | { readonly kind: 'cancel' | 'stop' }
 );

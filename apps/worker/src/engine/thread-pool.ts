@@ -22,7 +22,7 @@ export class ThreadPool implements Executor {
       return await thread.perform(task, controls);
     } finally {
       clearTimeout(this.cooling);
-      this.cooling = setTimeout(() => this.endIdleThreads(), KEPT_WARM_MS).unref();
+      this.cooling = setTimeout(() => this.retireIdleThreads(), KEPT_WARM_MS).unref();
     }
   }
 
@@ -38,7 +38,7 @@ export class ThreadPool implements Executor {
     return thread;
   }
 
-  private endIdleThreads(): void {
-    for (const thread of this.threads) if (thread.idle) void thread.end();
+  private retireIdleThreads(): void {
+    for (const thread of this.threads) if (thread.idle) thread.retire();
   }
 }

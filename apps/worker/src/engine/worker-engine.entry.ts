@@ -1,5 +1,6 @@
 // The thread that runs the engine. A defect here ends the thread, and the worker resumes the run in another.
 import { parentPort, workerData } from 'node:worker_threads';
+import { closeIdlePipes } from '@saltern/host/process';
 import { ProcessGroups } from '../ledger/process-groups.js';
 import { performTask } from './perform-task.js';
 import type { FromThread, ThreadData, ToThread } from './thread-messages.js';
@@ -24,7 +25,14 @@ async function perform({ id, task, aborted }: Extract<ToThread, { kind: 'perform
   send({ id, kind: 'result', result });
 }
 
+function retire(): void {
+  closeIdlePipes();
+  // In a thread, this ends only the thread.
+  process.exit();
+}
+
 parentPort?.on('message', (message: ToThread) => {
   if (message.kind === 'perform') void perform(message);
+  else if (message.kind === 'retire') retire();
   else running.get(message.id)?.[message.kind].abort();
 });

@@ -1,4 +1,5 @@
 import type { KeyObject } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@saltern/diagnostics';
 import { UnrecoverableError, WaitingError, Worker, type Job } from 'bullmq';
 import type { Redis } from 'ioredis';
@@ -37,9 +38,23 @@ export const IDLE_WAIT_SECONDS = 10;
 
 const EVENTS_KEPT = 10;
 
+const AFTER_ERROR_MS = 500;
+
+/** BullMQ asks again at once when Redis answers with an error, as a full one does. A fleet would swamp it. */
+class PatientWorker extends Worker<Partial<JobData> | null> {
+  protected override async moveToActive(token: string, name?: string) {
+    try {
+      return await super.moveToActive(token, name);
+    } catch (error) {
+      await sleep(AFTER_ERROR_MS);
+      throw error;
+    }
+  }
+}
+
 /** A host's queue of runs, which it takes one at a time and in order. */
 export class RunQueue {
-  private readonly worker: Worker<Partial<JobData> | null>;
+  private readonly worker: PatientWorker;
   private journal: JournalWriter | undefined;
 
   constructor(
@@ -47,7 +62,7 @@ export class RunQueue {
     private readonly taker: RunTaker,
     lockMs: number,
   ) {
-    this.worker = new Worker(session.channel.name, (job, token) => this.process(job, token ?? ''), {
+    this.worker = new PatientWorker(session.channel.name, (job, token) => this.process(job, token ?? ''), {
       connection: session.redis,
       prefix: HOST_QUEUE_PREFIX,
       autorun: false,

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Redis } from 'ioredis';
-import type { Grant } from '../enrolment.js';
+import { fingerprintTag, type Grant } from '../enrolment.js';
 import { keysOf } from '../protocol.js';
 import { ACCEPTED_NAMES_KEY } from './presence.js';
 import type { HostKey, KeyStore } from './key-store.js';
@@ -26,7 +26,7 @@ export class RedisUsers {
   }
 
   loginOf({ name }: HostKey): Grant['login'] {
-    return { username: this.prefix + name, password: this.keys.hostSecret(name, 'redis').toString('hex') };
+    return { username: this.userOf(name), password: this.keys.hostSecret(name, 'redis').toString('hex') };
   }
 
   async allow(key: HostKey): Promise<void> {
@@ -40,18 +40,26 @@ export class RedisUsers {
 
   /** Deleting a user closes its connections. Merely switching it off would not. */
   async cutOff(name: string): Promise<void> {
-    await this.redis.call('ACL', 'DELUSER', this.prefix + name);
+    await this.redis.call('ACL', 'DELUSER', this.userOf(name));
     await this.redis.srem(ACCEPTED_NAMES_KEY, name);
   }
 
-  /** With `rewrite`, users that exist are set afresh too, in case their rules or passwords are out of date. */
+  /** With `rewrite`, users that exist are set afresh too, in case their rules are out of date. */
   async reconcile(rewrite: boolean): Promise<void> {
     // Redis is asked first: a key is on disk before its user exists, so no new user can be taken for a stray.
     const users = (await this.redis.call('ACL', 'USERS')) as string[];
     const strays = new Set(users.filter((user) => user.startsWith(this.prefix)));
     const accepted = this.store.accepted();
-    const wanted = accepted.filter(({ name }) => !strays.delete(this.prefix + name) || rewrite);
+    const wanted = accepted.filter(({ name }) => !strays.delete(this.userOf(name)) || rewrite);
+    if (strays.size > 0) {
+      await this.redis.call('ACL', 'DELUSER', ...strays);
+      await this.redis.srem(ACCEPTED_NAMES_KEY, ...[...strays].map((user) => user.slice(user.lastIndexOf('-') + 1)));
+    }
     await Promise.all(wanted.map((key) => this.allow(key)));
-    await Promise.all([...strays].map((user) => this.cutOff(user.slice(this.prefix.length))));
+  }
+
+  /** A new password leaves old connections open. So a new signing key makes new users, and the old ones strays. */
+  private userOf(name: string): string {
+    return `${this.prefix}${fingerprintTag(this.keys.fingerprint).slice(0, 8)}-${name}`;
   }
 }

@@ -36,7 +36,7 @@ export class LocalWorkers {
   }
 
   /** For one start of a worker. Call `done` once it is ready or has died. */
-  admit(id: string): { settings: object; done(): void } {
+  admit(id: string): { settings: object; done: () => void } {
     const terms = {
       hosts: id,
       expiresAt: Date.now() + JOIN_TOKEN_MS,
