@@ -1,0 +1,77 @@
+import {
+  arg,
+  ArgumentError,
+  dataFunction,
+  hostFunction,
+  type FunctionSet,
+  type HostFunction,
+} from '@saltern/contracts';
+import { addressBits, Dict, formatIpAddress, networkOf, parseIpAddress, str } from '@saltern/python';
+
+const parameters = {
+  host: arg.text.required('The name to look up.'),
+  nameserver: arg.text.optional("The server to ask, in place of the host's own."),
+};
+
+function addressLookup(family: 4 | 6): HostFunction {
+  return hostFunction({
+    summary: `Lists a name's IPv${family} addresses in the DNS. The list is empty if the lookup fails.`,
+    parameters,
+    async call({ host, nameserver }, { minion }) {
+      const { lookup, Resolver } = await import('node:dns/promises');
+      const resolver = new Resolver({ timeout: 5000, tries: 2 });
+      try {
+        if (nameserver !== undefined) resolver.setServers([(await lookup(nameserver)).address]);
+        return await (family === 4 ? resolver.resolve4(host) : resolver.resolve6(host));
+      } catch (error) {
+        const code = error instanceof Error && 'code' in error ? String(error.code) : 'unknown';
+        if (code !== 'ENODATA' && code !== 'ENOTFOUND') minion.log('warning', `Cannot look up ${host}: ${code}`);
+        return [];
+      }
+    },
+  });
+}
+
+function firstSerialOfToday(): string {
+  const now = new Date();
+  return `${now.getFullYear() * 10_000 + (now.getMonth() + 1) * 100 + now.getDate()}01`;
+}
+
+export const dnsFunctions: FunctionSet = {
+  'dig.A': addressLookup(4),
+  'dig.a': addressLookup(4),
+  'dig.AAAA': addressLookup(6),
+  'dig.aaaa': addressLookup(6),
+  'dnsutil.A': addressLookup(4),
+  'dnsutil.AAAA': addressLookup(6),
+  'dnsutil.serial': hostFunction({
+    summary: "Returns a zone's serial number, which is kept in a grain.",
+    parameters: {
+      zone: arg.text.default('', 'The zone.'),
+      update: arg.flag.default(false, 'Raise the number and save it.'),
+    },
+    async call({ zone, update }, { minion }) {
+      const grain = zone ? `dnsserial_${zone}` : 'dnsserial';
+      const stored = minion.grains.get(grain);
+      const today = firstSerialOfToday();
+      if (!update) return stored || today;
+      const serial = String(Math.max(Number(str(stored ?? 0)) + 1 || 0, Number(today)));
+      await minion.functions.call({ fun: 'grains.setval', args: [grain, serial], kwargs: new Dict() }, minion);
+      return serial;
+    },
+  }),
+  'network.calc_net': dataFunction({
+    summary: 'Returns the network that an address lies in, such as 10.1.0.0/16.',
+    parameters: {
+      ip_addr: arg.text.required('The address, with or without a prefix length.'),
+      netmask: arg.text.optional('A mask or a prefix length.'),
+    },
+    call({ ip_addr, netmask }) {
+      const text = netmask === undefined ? ip_addr : `${ip_addr}/${netmask}`;
+      const address = parseIpAddress(text);
+      if (!address) throw new ArgumentError(`'${text}' is not an IP address or network`, 'ip_addr');
+      const prefix = address.prefix ?? addressBits(address);
+      return formatIpAddress({ version: address.version, value: networkOf(address).first, prefix });
+    },
+  }),
+};

@@ -1,0 +1,40 @@
+import { arg, hostFunction, type FunctionSet } from '@saltern/contracts';
+import { Dict } from '@saltern/python';
+import { pipPlaceParameters } from './parameters.js';
+import { Pip } from './pip.js';
+import { normalName } from './requirement.js';
+
+const { bin_env, user, cwd } = pipPlaceParameters;
+
+export const pipFunctions: FunctionSet = {
+  'pip.list': hostFunction({
+    summary: 'Returns the installed Python packages, with their versions.',
+    parameters: { prefix: arg.text.default('', 'List only the names that start with this.'), bin_env, user, cwd },
+    unsupported: ['env_vars'],
+    async call({ prefix, ...place }, { host }) {
+      const packages = await new Pip(host, place).packages();
+      return new Dict([...packages].filter(([name]) => name.startsWith(normalName(prefix))));
+    },
+  }),
+  'pip.is_installed': hostFunction({
+    summary: 'Says whether a Python package is installed.',
+    parameters: { pkgname: arg.text.required('The package.'), bin_env, user, cwd },
+    call: async ({ pkgname, ...place }, { host }) => (await new Pip(host, place).packages()).has(normalName(pkgname)),
+  }),
+  'pip.freeze': hostFunction({
+    summary: 'Lists the installed Python packages as requirements.',
+    parameters: pipPlaceParameters,
+    unsupported: ['env_vars'],
+    call: (place, { host }) => new Pip(host, place).freeze(),
+  }),
+  'pip.list_upgrades': hostFunction({
+    summary: 'Returns the Python packages that have a newer version.',
+    parameters: { bin_env, user, cwd },
+    call: async (place, { host }) => new Dict(await new Pip(host, place).outdated()),
+  }),
+  'pip.version': hostFunction({
+    summary: "Returns pip's version.",
+    parameters: { bin_env, cwd, user },
+    call: async (place, { host }) => (await new Pip(host, place).read(['--version'])).split(' ')[1] ?? null,
+  }),
+};
