@@ -34,7 +34,11 @@ async function play(host: TestHost, scenario: Scenario) {
 
   const [dryRun, touched] = await host.watch(() => host.apply(sls, 'test=True'));
   expect(touched).toEqual([]);
-  const [prediction] = judge(dryRun, scenario, scenario.dryResult ?? (acts ? null : result));
+  const [prediction] = judge(
+    dryRun,
+    scenario,
+    scenario.dryResult !== undefined ? scenario.dryResult : acts ? null : result,
+  );
   if (scenario.predicted) expect(prediction.changes).toEqual(scenario.predicted);
   if (verify) await expect(host.sh(verify)).rejects.toThrow();
 

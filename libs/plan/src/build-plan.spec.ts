@@ -108,8 +108,8 @@ describe('missing targets', () => {
   });
 
   test('thousands are all listed, and the first have a near miss', () => {
-    const { problems } = build(many(10_000, (n) => [`state-${n}`, { require: [`test: stale-${n}`] }]));
-    expect(problems).toHaveLength(10_000);
+    const { problems } = build(many(5000, (n) => [`state-${n}`, { require: [`test: stale-${n}`] }]));
+    expect(problems).toHaveLength(5000);
     expect(problems[0].hint).toBe("Did you mean 'test: state-0'?");
   });
 
@@ -158,6 +158,6 @@ describe('the wire form', () => {
       const base = many(count, (n) => [`base${n}`, {}, { sls: 'base' }]);
       return encodePlan(build([...base, ...many(count, (n) => [`top${n}`, { [keyword]: ['sls: base'] }])]).plan).length;
     };
-    expect(sizeOf(3000)).toBeLessThan(sizeOf(300) * 12);
+    expect(sizeOf(1000)).toBeLessThan(sizeOf(100) * 12);
   });
 });

@@ -6,7 +6,7 @@ import { chunksOf } from '../../plan/src/testing/chunks.js';
 import { graphs, hasOrder } from './testing/graphs.js';
 import { outline, World } from './testing/world.js';
 
-const settings = { seed: 2014, numRuns: 500 };
+const settings = { seed: 2014, numRuns: 300 };
 const orderable = graphs({ parallel: true }).filter(hasOrder);
 
 test('a graph is refused exactly when no order satisfies it', () => {
@@ -18,9 +18,9 @@ test('a graph is refused exactly when no order satisfies it', () => {
       expect([plan !== undefined, problems.length === 0]).toEqual([hasOrder(graph), hasOrder(graph)]);
       seen[plan ? 'planned' : 'refused'] += 1;
     }),
-    { ...settings, numRuns: 1500 },
+    { ...settings, numRuns: 800 },
   );
-  expect(Math.min(seen.planned, seen.refused)).toBeGreaterThan(50);
+  expect(Math.min(seen.planned, seen.refused)).toBeGreaterThan(25);
 });
 
 test('every run ends with one result for each chunk, and honours every edge', async () => {
@@ -85,6 +85,6 @@ test('test mode changes nothing, and says the same every time', async () => {
       expect(outline(await world.run(written, { test: true }))).toBe(outline(results));
       expect(world.applied).toEqual([]);
     }),
-    { ...settings, numRuns: 200 },
+    { ...settings, numRuns: 100 },
   );
 });

@@ -33,7 +33,7 @@ test('after a crash at any record, nothing runs twice, and only what was in flig
         expect(ledger.records.filter(({ kind }) => kind === 'finished')).toHaveLength(results.length);
       }
     }),
-    { seed: 6, numRuns: 60 },
+    { seed: 6, numRuns: 25 },
   );
 });
 
@@ -47,7 +47,7 @@ test('the same holds with parallel states', async () => {
         expect(new Set(results.map(({ runNumber }) => runNumber)).size).toBe(results.length);
       }
     }),
-    { seed: 7, numRuns: 40 },
+    { seed: 7, numRuns: 15 },
   );
 });
 

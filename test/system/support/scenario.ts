@@ -19,6 +19,6 @@ export interface Scenario {
   nature?: 'acts-every-time' | 'never-changes' | 'fails';
   /** The run acts and yet, as in Salt, reports no changes. `verify` shows that it acted. */
   silent?: true;
-  /** The dry run's result, for the few functions to which Salt gives another than None. */
-  dryResult?: boolean;
+  /** The dry run's result, where it does not follow from the function's nature. */
+  dryResult?: boolean | null;
 }
