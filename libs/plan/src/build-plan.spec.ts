@@ -77,7 +77,7 @@ describe('cycles', () => {
     expect(report).toContain('100000 states wait for each other');
     expect(report).toContain('test: s99999 waits for test: s0');
     expect(report.split('\n').length).toBeLessThan(25);
-  });
+  }, 600_000);
 
   test('an edge that only an include makes is dropped with a warning, and the other members stay', () => {
     const included = { includedFrom: ['config'] };

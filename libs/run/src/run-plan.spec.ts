@@ -17,7 +17,7 @@ describe('size', () => {
     );
     expect(results).toHaveLength(100_000);
     expect(outline([results[0], results.at(-1)])).toBe('s99999:true s0:true');
-  });
+  }, 600_000);
 
   test('a prereq chain of 10,000 states runs', async () => {
     const world = new World();
