@@ -116,7 +116,7 @@ export class MembershipService {
         if (error instanceof NotAccepted) throw error;
         this.complain(error);
       });
-      if (fresh && fresh.grant.linkKey !== grant.linkKey) return;
+      if (fresh && JSON.stringify(fresh.grant) !== JSON.stringify(grant)) return;
     }
   }
 

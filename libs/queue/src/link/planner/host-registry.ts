@@ -3,6 +3,7 @@ import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promis
 import { HostError } from '@saltern/contracts';
 import { Dict } from '@saltern/python';
 import type { Redis } from 'ioredis';
+import { ownTurn } from '../../stores/own-turn.js';
 import { contexts, keysOf, REPORT_BYTES, type Channel } from '../protocol.js';
 import { Script } from '../script.js';
 import type { Timings } from '../settings.js';
@@ -168,6 +169,7 @@ export class HostRegistry {
     const maxBytes = REPORT_BYTES.profile;
     const sealed = await PROFILE.run(this.redis, [keysOf(name).presence], [maxBytes]);
     if (sealed === null) return {};
+    await ownTurn();
     const read = readReport(this.channelFor(key).vault, sealed, {
       shape: profileShape,
       context: contexts.profile,

@@ -1,3 +1,4 @@
+import { ownTurn } from '../../stores/own-turn.js';
 import { contexts, REPORT_BYTES, type Channel, type FinishedRun, type RunProgress } from '../protocol.js';
 import type { Timings } from '../settings.js';
 import type { JournalReader, JournalView, Mark } from './journal-reader.js';
@@ -70,7 +71,8 @@ export class RunFollower {
     return this.progress !== null;
   }
 
-  private endOf(sealed: NonNullable<Fetched>): RunEnd {
+  private async endOf(sealed: NonNullable<Fetched>): Promise<RunEnd> {
+    await ownTurn();
     const expected = { shape: reportShape, context: contexts.report(this.run.runId), maxBytes: REPORT_BYTES.result };
     const read = readReport(this.run.channel.vault, sealed, expected);
     if ('fault' in read) return { kind: 'rejected', reason: `The host's result ${read.fault}` };
