@@ -1,0 +1,125 @@
+# promtool test rules deploy/prometheus/alerts.test.yml
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: the first trip of a guard fires, and passes
+    interval: 1m
+    input_series:
+      - { series: 'saltern_recursion_guard_trips_total{guard="macro_depth"}', values: 0x5 1x40 }
+      - { series: 'saltern_recursion_guard_trips_total{guard="data_depth"}', values: 3x45 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: SalternGuardTripped }
+      - eval_time: 7m
+        alertname: SalternGuardTripped
+        exp_alerts:
+          - exp_labels: { severity: warning, guard: macro_depth }
+            exp_annotations:
+              { summary: The macro_depth guard stopped a runaway. saltern check names the file and line. }
+      - { eval_time: 30m, alertname: SalternGuardTripped }
+
+  - name: hosts have to stay failing or silent
+    interval: 1m
+    input_series:
+      - { series: saltern_hosts_failing, values: 1x5 0x3 2x30 }
+      - { series: saltern_hosts_enrolled, values: 10x40 }
+      - { series: saltern_hosts_online, values: 9x5 10x3 7x30 }
+    alert_rule_test:
+      - { eval_time: 18m, alertname: SalternHostsFailing }
+      - { eval_time: 18m, alertname: SalternHostsSilent }
+      - eval_time: 30m
+        alertname: SalternHostsFailing
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: 'Hosts whose last state run failed: 2.' }
+      - eval_time: 30m
+        alertname: SalternHostsSilent
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: 'Accepted hosts whose worker is silent: 3.' }
+
+  - name: a halt fires, and other endings do not
+    interval: 1m
+    input_series:
+      - { series: 'saltern_rollouts_total{outcome="halted",trigger="api"}', values: 0x10 1x50 }
+      - { series: 'saltern_rollouts_total{outcome="cancelled",trigger="api"}', values: 0+1x60 }
+    alert_rule_test:
+      - { eval_time: 10m, alertname: SalternRolloutHalted }
+      - eval_time: 12m
+        alertname: SalternRolloutHalted
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: A rollout halted because too many hosts failed. }
+      - { eval_time: 50m, alertname: SalternRolloutHalted }
+
+  - name: a tick that stays in the past was missed
+    interval: 1m
+    input_series:
+      - { series: 'saltern_schedule_next_tick_timestamp_seconds{schedule="stuck"}', values: 600x30 }
+      - { series: 'saltern_schedule_next_tick_timestamp_seconds{schedule="punctual"}', values: 60+60x30 }
+    alert_rule_test:
+      - { eval_time: 14m, alertname: SalternScheduleMissed }
+      - eval_time: 16m
+        alertname: SalternScheduleMissed
+        exp_alerts:
+          - exp_labels: { severity: warning, schedule: stuck }
+            exp_annotations: { summary: 'The schedule stuck is over five minutes late. Is a planner running?' }
+
+  - name: a schedule fails whether or not it once succeeded, but not by always being under way
+    interval: 1m
+    input_series:
+      - { series: 'saltern_schedule_last_tick_timestamp_seconds{schedule="new"}', values: 0+60x130 }
+      - { series: 'saltern_schedule_last_tick_timestamp_seconds{schedule="broken"}', values: 60+60x130 }
+      - { series: 'saltern_schedule_last_success_timestamp_seconds{schedule="broken"}', values: 30x130 }
+      - { series: 'saltern_schedule_last_tick_timestamp_seconds{schedule="busy"}', values: 60+60x130 }
+      - { series: 'saltern_schedule_last_success_timestamp_seconds{schedule="busy"}', values: 50+60x130 }
+      - { series: 'saltern_schedule_last_tick_timestamp_seconds{schedule="nightly"}', values: 10x130 }
+      - { series: 'saltern_schedule_last_success_timestamp_seconds{schedule="nightly"}', values: 30x130 }
+    alert_rule_test:
+      - { eval_time: 110m, alertname: SalternScheduleFailing }
+      - eval_time: 125m
+        alertname: SalternScheduleFailing
+        exp_alerts:
+          - exp_labels: { severity: warning, schedule: new }
+            exp_annotations: { summary: 'The schedule new has fired, and has not succeeded in the two hours since.' }
+          - exp_labels: { severity: warning, schedule: broken }
+            exp_annotations: { summary: 'The schedule broken has fired, and has not succeeded in the two hours since.' }
+
+  - name: the metrics app lags, loses Redis, and stops
+    interval: 1m
+    input_series:
+      - { series: saltern_event_lag_seconds, values: 0 0+60x19 }
+      - { series: 'saltern_redis_up{job="saltern"}', values: 1x20 0x9 stale }
+      - { series: 'up{job="saltern"}', values: 1x30 0x20 }
+    alert_rule_test:
+      - { eval_time: 10m, alertname: SalternMetricsLagging }
+      - eval_time: 15m
+        alertname: SalternMetricsLagging
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: The metrics app is over a minute behind the event stream. }
+      - { eval_time: 23m, alertname: SalternMetricsDown }
+      - eval_time: 28m
+        alertname: SalternMetricsDown
+        exp_alerts: &down
+          - exp_labels: { severity: critical, job: saltern }
+            exp_annotations:
+              { summary: 'The metrics app is down or cannot reach Redis, so the other alerts cannot fire.' }
+      - { eval_time: 45m, alertname: SalternMetricsDown, exp_alerts: *down }
+
+  - name: a state became slow, unlike one that always was and one that is still quick
+    interval: 5m
+    input_series:
+      - { series: 'saltern_state_duration_seconds_sum{sls="web",id="slower"}', values: 0+2x36 102+30x12 }
+      - { series: 'saltern_state_duration_seconds_count{sls="web",id="slower"}', values: 0+1x49 }
+      - { series: 'saltern_state_duration_seconds_sum{sls="web",id="slow"}', values: 0+60x49 }
+      - { series: 'saltern_state_duration_seconds_count{sls="web",id="slow"}', values: 0+1x49 }
+      - { series: 'saltern_state_duration_seconds_sum{sls="web",id="quick"}', values: 0+0.01x36 1+1x12 }
+      - { series: 'saltern_state_duration_seconds_count{sls="web",id="quick"}', values: 0+1x49 }
+    alert_rule_test:
+      - { eval_time: 3h, alertname: SalternStateBecameSlow }
+      - eval_time: 4h
+        alertname: SalternStateBecameSlow
+        exp_alerts:
+          - exp_labels: { severity: info, sls: web, id: slower }
+            exp_annotations: { summary: slower in web takes over three times as long as it did in the day before. }
