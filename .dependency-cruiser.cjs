@@ -35,6 +35,11 @@ module.exports = {
     // A state function reaches the machine through its host, which is read-only until `apply`.
     forbid('states-use-the-host', { path: '^libs/states/' }, { path: '^(node:)?(fs|fs/promises|child_process)$' }),
     forbid('templates-reach-nothing', { path: '^libs/(jinja|python)/' }, { path: '^(node:)?(fs|vm|child_process)' }),
+    forbid(
+      'the-console-takes-only-types',
+      { path: '^apps/console/' },
+      { pathNot: '^apps/console/|node_modules/preact/|/printable\\.ts$', dependencyTypesNot: ['type-only'] },
+    ),
     forbid('imports-resolve', {}, { couldNotResolve: true }),
   ],
   options: {

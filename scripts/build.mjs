@@ -80,6 +80,16 @@ async function buildModule([name, entry]) {
   publish(`${name}.js`, await bundle(entry, { format: 'esm', keepNames: true, banner: { js } }));
 }
 
+/** The web console, which the planner serves from dist/console/. */
+async function buildConsole() {
+  const source = path.join(root, 'apps/console/src');
+  const browser = { platform: 'browser', target: 'es2023', format: 'esm', minify: true };
+  fs.mkdirSync(path.join(dist, 'console'), { recursive: true });
+  publish('console/console.js', await bundle(path.join(source, 'main.tsx'), browser));
+  publish('console/console.css', await bundle(path.join(source, 'styles/console.css'), browser));
+  for (const name of ['index.html', 'icon.svg']) publish(`console/${name}`, fs.readFileSync(path.join(source, name)));
+}
+
 /** One real dry run, so that the code cache holds what a run needs whichever command comes first. */
 function warmCache() {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'saltern-build-'));
@@ -92,9 +102,11 @@ function warmCache() {
 
 const { cli, ...servers } = entryPoints();
 fs.mkdirSync(dist, { recursive: true });
-await Promise.all([buildCached('cli', cli), ...Object.entries(servers).map(buildModule)]).catch((error) => {
-  // esbuild has printed its own errors.
-  if (!error.errors) console.error(error);
-  process.exit(1);
-});
+await Promise.all([buildCached('cli', cli), buildConsole(), ...Object.entries(servers).map(buildModule)]).catch(
+  (error) => {
+    // esbuild has printed its own errors.
+    if (!error.errors) console.error(error);
+    process.exit(1);
+  },
+);
 warmCache();

@@ -65,7 +65,8 @@ if (code !== 0) {
 } else {
   const shown = path.relative('.', folder) || '.';
   console.log(`
-API      http://127.0.0.1:${apiPort}/v1  (token in ${shown}/etc/saltern/admin.token)
+Console  http://127.0.0.1:${apiPort}/  (sign in with the token in ${shown}/etc/saltern/admin.token)
+API      http://127.0.0.1:${apiPort}/v1
 Metrics  http://127.0.0.1:${metricsPort}/metrics
 Files    ${shown}/scratch
 Log      ${shown}/log

@@ -5,6 +5,9 @@ import { AuthController } from './auth/auth.controller.js';
 import { TokenService } from './auth/token.service.js';
 import { CompileService } from './compile/compile.service.js';
 import { ThreadPool } from './compile/thread-pool.js';
+import { ConsoleController } from './console/console.controller.js';
+import { SlowestController } from './console/slowest.controller.js';
+import { SlowestService } from './console/slowest.service.js';
 import { HostWork } from './driver/host-work.service.js';
 import { Supervisor } from './driver/supervisor.service.js';
 import { HostDirectory } from './hosts/host-directory.js';
@@ -49,11 +52,13 @@ export interface Foundations {
     WorkerController,
     SchedulesController,
     WebhooksController,
+    ConsoleController,
+    SlowestController,
   ],
   providers: [
     ...[Gate, TokenService, AuditService],
     ...[ThreadPool, CompileService, MineService, HostDirectory, WorkerService],
-    ...[LaunchService, CommandService, HistoryService, UpdateStream, Supervisor, HostWork],
+    ...[LaunchService, CommandService, HistoryService, SlowestService, UpdateStream, Supervisor, HostWork],
     ...[ScheduleService, TickService, WebhookService, NoticeService, RetentionService, UpkeepService],
   ],
 })

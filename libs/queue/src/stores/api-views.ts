@@ -97,6 +97,21 @@ export const scheduleViewSchema = scheduleSchema.extend({
   lastSuccessAt: time.optional(),
 });
 
+const stateTimingSchema = z.object({
+  sls: z.string(),
+  id: z.string(),
+  function: z.string(),
+  count: z.int(),
+  meanSeconds: z.number(),
+  slowest: z.object({ seconds: z.number(), rollout: z.string(), host: z.string() }),
+});
+
+export const slowestStatesSchema = z.object({
+  states: z.array(stateTimingSchema).describe('By their mean time, longest first'),
+  runs: z.int().describe("How many hosts' runs are in the sample"),
+  since: time.optional(),
+});
+
 export interface Page<T> {
   readonly items: readonly T[];
   /** The `cursor` of the next page. The last page has none. */
@@ -113,6 +128,8 @@ export type HostReport = z.infer<typeof hostReportSchema>;
 export type RunGraph = z.infer<typeof runGraphSchema>;
 export type RolloutUpdate = z.infer<typeof rolloutUpdateSchema>;
 export type HostView = z.infer<typeof hostViewSchema>;
+export type StateTiming = z.infer<typeof stateTimingSchema>;
+export type SlowestStates = z.infer<typeof slowestStatesSchema>;
 export type Schedule = z.infer<typeof scheduleSchema>;
 export type ScheduleTick = z.infer<typeof scheduleTickSchema>;
 export type ScheduleView = z.infer<typeof scheduleViewSchema>;

@@ -1,0 +1,67 @@
+import type { RolloutView } from '@saltern/queue';
+import { post } from '../api/client.js';
+import { orderBehind, startForReal } from '../api/launch.js';
+import type { Action } from '../api/use-action.js';
+import { callText, plural, targetText } from '../format.js';
+import { openRollout, rolloutPath } from '../route.js';
+import { ConfirmButton } from '../ui/confirm.js';
+
+interface ControlsProps extends Pick<Action, 'busy' | 'perform'> {
+  readonly rollout: RolloutView;
+}
+
+export function Controls(props: ControlsProps) {
+  return props.rollout.finishedAt === undefined ? <Steering {...props} /> : <NextStep {...props} />;
+}
+
+function Steering({ rollout: { id, status, wave }, busy, perform }: ControlsProps) {
+  const send = (command: string, body?: object) => () => perform(() => post(`${rolloutPath(id)}/${command}`, body));
+  if (status === 'cancelling') return null;
+  return (
+    <>
+      <ConfirmButton label="Cancel rollout" question="Cancel this rollout?" kind="danger" onConfirm={send('cancel')}>
+        No further host starts, and commands that are running are ended. What has changed stays changed.
+      </ConfirmButton>
+      <button aria-busy={busy} onClick={send(status === 'paused' ? 'resume' : 'pause')}>
+        {status === 'paused' ? 'Resume' : 'Pause'}
+      </button>
+      {status === 'awaiting-approval' && (
+        <button class="primary" aria-busy={busy} onClick={send('approve', { wave })}>
+          Approve wave {wave + 1}
+        </button>
+      )}
+    </>
+  );
+}
+
+function NextStep({ rollout, perform }: ControlsProps) {
+  const { id, status, hosts, counts, target } = rollout;
+  const order = orderBehind(id);
+  if (status === 'refused') return null;
+  if (order) {
+    const { waves } = order.strategy;
+    return (
+      <ConfirmButton
+        label="Apply"
+        question={`Run ${callText(rollout)} on ${targetText(target)} for real?`}
+        kind="primary"
+        onConfirm={() => perform(() => startForReal(order, id))}
+      >
+        It goes out {waves ? `in waves of ${waves}` : 'in one wave'}, with the tree as it is now. The dry run matched{' '}
+        {plural(hosts, 'host')}.
+      </ConfirmButton>
+    );
+  }
+  const left = hosts - (counts.succeeded ?? 0);
+  if (left === 0) return null;
+  const retry = async () => {
+    const once = { 'idempotency-key': `console retry ${id}` };
+    openRollout((await post<RolloutView>(`${rolloutPath(id)}/retry`, { remaining: true }, once)).id);
+  };
+  return (
+    <ConfirmButton label="Retry" question={`Retry on ${plural(left, 'host')}?`} onConfirm={() => perform(retry)}>
+      Each host that did not succeed, or was not reached, runs the same snapshot of the tree. Later edits are not
+      included.
+    </ConfirmButton>
+  );
+}

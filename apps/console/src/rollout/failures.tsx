@@ -1,0 +1,96 @@
+import { useState } from 'preact/hooks';
+import { get } from '../api/client.js';
+import type { Report } from '../api/report.js';
+import type { LiveRollout } from '../api/use-live-rollout.js';
+import { useLoaded } from '../api/use-loaded.js';
+import { byName, plural } from '../format.js';
+import { rolloutLink, rolloutPath } from '../route.js';
+import { useMay } from '../session.js';
+import { Failure } from '../ui/page.js';
+import { Problems } from '../ui/problems.js';
+import { causesOf, groupCauses, hasTrouble, plainCause, type Cause, type CauseGroup } from './causes.js';
+
+/** A report can be megabytes, so only so many are read unasked, and a few at a time. */
+const REPORTS_UNASKED = 100;
+const REPORTS_AT_ONCE = 4;
+const MOST_GROUPS = 20;
+const MOST_HOSTS_NAMED = 8;
+const LONGEST_DETAIL = 400;
+
+function useCauses(id: string, hosts: readonly string[], limit: number) {
+  const [known] = useState(() => new Map<string, readonly Cause[]>());
+  const room = Math.max(0, Math.min(REPORTS_AT_ONCE, limit - known.size));
+  const next = hosts.filter((host) => !known.has(host)).slice(0, room);
+  const { error } = useLoaded(next.join(), async (signal) => {
+    const reports = await Promise.all(next.map((host) => get<Report>(rolloutPath(id, host), signal)));
+    for (const report of reports) known.set(report.host, causesOf(report));
+  });
+  return { known, error, reading: next.length > 0 };
+}
+
+export function Failures({ rollout: { id }, runs }: LiveRollout) {
+  const [limit, setLimit] = useState(REPORTS_UNASKED);
+  const troubled = runs.filter(hasTrouble);
+  const withReports = troubled.filter((run) => !plainCause(run)).map(({ host }) => host);
+  const { known, error, reading } = useCauses(id, withReports, limit);
+  if (troubled.length === 0) return null;
+  troubled.sort((a, b) => byName(a.host, b.host));
+  const groups = groupCauses(troubled.map((run) => [run.host, known.get(run.host) ?? [plainCause(run) ?? []].flat()]));
+  const unread = withReports.length - known.size;
+  return (
+    <section aria-label="Failures">
+      <h2>Failures</h2>
+      <Failure error={error} />
+      {groups.slice(0, MOST_GROUPS).map((group) => (
+        <Group key={`${group.title} ${group.place}`} id={id} group={group} />
+      ))}
+      {groups.length > MOST_GROUPS && (
+        <p class="quiet">{plural(groups.length - MOST_GROUPS, 'more cause')}. Each host's page has all of its own.</p>
+      )}
+      {unread > 0 && (
+        <p class="quiet">
+          {reading
+            ? `Reading the results of ${plural(unread, 'host')}…`
+            : `Not grouped yet: ${plural(unread, 'more host')}. `}
+          {!reading && <button onClick={() => setLimit(Infinity)}>Group them all</button>}
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Group({ id, group: { title, place, detail, problem, hosts } }: { id: string; group: CauseGroup }) {
+  const [all, setAll] = useState(false);
+  const seesDetail = useMay('run');
+  return (
+    <div class="cause">
+      {problem ? (
+        <Problems problems={[problem]} />
+      ) : (
+        <article class="card problem bad">
+          <h3>{title}</h3>
+          {place && <p class="place">{place}</p>}
+          {seesDetail && detail && (
+            <p class="comment">
+              {hosts.length > 1 && <span class="quiet">On {hosts[0]}: </span>}
+              {detail.length > LONGEST_DETAIL ? `${detail.slice(0, LONGEST_DETAIL)}…` : detail}
+            </p>
+          )}
+        </article>
+      )}
+      <p class="affected">
+        <strong>{plural(hosts.length, 'host')}</strong>
+        {(all ? hosts : hosts.slice(0, MOST_HOSTS_NAMED)).map((host) => (
+          <a key={host} href={rolloutLink(id, host)}>
+            {host}
+          </a>
+        ))}
+        {!all && hosts.length > MOST_HOSTS_NAMED && (
+          <button class="link" onClick={() => setAll(true)}>
+            and {hosts.length - MOST_HOSTS_NAMED} more
+          </button>
+        )}
+      </p>
+    </div>
+  );
+}

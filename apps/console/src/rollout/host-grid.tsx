@@ -1,0 +1,70 @@
+import type { HostRunView, RolloutView } from '@saltern/queue';
+import { useState } from 'preact/hooks';
+import { percent } from '../format.js';
+import { rolloutLink } from '../route.js';
+import { indexAfterKey } from '../ui/keys.js';
+import { labelOf, signOf, toneOf } from '../ui/status.js';
+
+interface GridProps {
+  readonly label: string;
+  readonly rollout: RolloutView;
+  readonly runs: readonly HostRunView[];
+  readonly named: boolean;
+}
+
+function progressText({ status, step, done = 0, planned, states }: HostRunView, dryRun: boolean): string {
+  if (step === 'health' && status !== 'succeeded') return `health check ${labelOf(status)}`;
+  if (status === 'running' && planned) return `running, ${done} of ${planned} done`;
+  if (status === 'failed' && states?.failed) return `${states.failed} of ${states.total} failed`;
+  if (status !== 'succeeded' || !states) return labelOf(status);
+  return states.changed === 0
+    ? 'no changes'
+    : `${states.changed} of ${states.total} ${dryRun ? 'would change' : 'changed'}`;
+}
+
+/** One stop for Tab, however many hosts there are. The arrow keys move within it. */
+export function HostGrid({ label, rollout, runs, named }: GridProps) {
+  const [focused, setFocused] = useState<HostRunView['host']>();
+  const current = Math.max(
+    0,
+    runs.findIndex(({ host }) => host === focused),
+  );
+  const move = (event: KeyboardEvent, grid: HTMLElement) => {
+    const columns = getComputedStyle(grid).gridTemplateColumns.split(' ').length;
+    const index = indexAfterKey(event, current, runs.length, columns);
+    if (index !== undefined) (grid.children[index] as HTMLElement).focus();
+  };
+  return (
+    <div
+      class={named ? 'hosts named' : 'hosts'}
+      role="group"
+      aria-label={label}
+      onKeyDown={(event) => move(event, event.currentTarget)}
+    >
+      {runs.map((run, index) => {
+        const progress = progressText(run, rollout.test);
+        return (
+          <a
+            key={run.host}
+            class={toneOf(run.status)}
+            href={rolloutLink(rollout.id, run.host)}
+            aria-label={`${run.host}: ${progress}`}
+            tabIndex={index === current ? 0 : -1}
+            onFocus={() => setFocused(run.host)}
+          >
+            <i>{signOf(run.status)}</i>
+            {named && (
+              <>
+                <strong title={run.host}>{run.host}</strong>
+                <small>{progress}</small>
+                {run.status === 'running' && (
+                  <span class="done" style={{ width: percent(run.done ?? 0, run.planned ?? 0) }} />
+                )}
+              </>
+            )}
+          </a>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,86 @@
+import type { RolloutView } from '@saltern/queue';
+import { useAction } from '../api/use-action.js';
+import { useLiveRollout, type LiveRollout } from '../api/use-live-rollout.js';
+import { callText, duration, plural, starterText, targetText } from '../format.js';
+import { rolloutLink } from '../route.js';
+import { useMay } from '../session.js';
+import { Await, Facts, Failure, Page, When } from '../ui/page.js';
+import { Badge, DryRunTag } from '../ui/status.js';
+import { Controls } from './controls.js';
+import { Failures } from './failures.js';
+import { Waves } from './waves.js';
+
+export function RolloutPage({ id }: { id: string }) {
+  const live = useLiveRollout(id);
+  const { busy, error, perform } = useAction();
+  const mayRun = useMay('run');
+  const rollout = live.data?.rollout;
+  const badges = rollout && (
+    <>
+      <Badge status={rollout.status} /> <DryRunTag of={rollout} />
+    </>
+  );
+  return (
+    <Page
+      title={rollout ? callText(rollout) : 'Rollout'}
+      parent={{ title: 'Rollouts', link: '#/rollouts' }}
+      badges={badges}
+      actions={rollout && mayRun && <Controls rollout={rollout} busy={busy} perform={perform} />}
+    >
+      <Failure error={error} />
+      <Await loading={live}>
+        {(data) => (
+          <>
+            <RolloutFacts rollout={data.rollout} />
+            <Situation {...data} />
+            <Failures {...data} />
+            <Waves {...data} />
+          </>
+        )}
+      </Await>
+    </Page>
+  );
+}
+
+function RolloutFacts({ rollout }: { rollout: RolloutView }) {
+  const { id, target, createdAt, finishedAt, commit, snapshot, strategy, retryOf } = rollout;
+  const facts = {
+    Target: <code>{targetText(target)}</code>,
+    Started: <When at={createdAt} />,
+    By: starterText(rollout),
+    Took: finishedAt && duration(finishedAt - createdAt),
+    'Failures allowed': strategy.maxFailures,
+    'Hosts at once': strategy.batch,
+    'Health check': strategy.health,
+    [commit ? 'Commit' : 'Snapshot']: <code>{(commit ?? snapshot).slice(0, 12)}</code>,
+    ID: <code>{id}</code>,
+    'Retry of': retryOf && <a href={rolloutLink(retryOf)}>{retryOf}</a>,
+  };
+  return <Facts facts={facts} />;
+}
+
+/** What the status means for the operator, where that is not plain. */
+function Situation({ rollout, runs }: LiveRollout) {
+  const { status, wave, waveSizes, pausedBy, cancelledBy, counts } = rollout;
+  const say = (tone: string, text: string) => <p class={`notice ${tone}`}>{text}</p>;
+  if (status === 'awaiting-approval')
+    return say(
+      'warn',
+      `Wave ${wave} has ended. Wave ${wave + 1}, of ${plural(waveSizes[wave] ?? 0, 'host')}, starts once it is approved.`,
+    );
+  if (status === 'paused')
+    return say('warn', `Paused by ${pausedBy}. Runs that have started go on, and no others start.`);
+  if (status === 'refused')
+    return say('bad', `The plan is invalid for ${plural(counts.invalid ?? 0, 'host')}, so nothing was run anywhere.`);
+  if (status === 'halted')
+    return say(
+      'bad',
+      `Halted in wave ${wave}: more hosts failed than allowed. ${plural(counts.skipped ?? 0, 'host')} did not start.`,
+    );
+  if (cancelledBy !== undefined) return say('idle', `Cancelled by ${cancelledBy}.`);
+  if (!rollout.test || rollout.finishedAt === undefined) return null;
+  const changes = runs.map(({ states }) => states?.changed ?? 0).filter(Boolean);
+  const total = changes.reduce((sum, count) => sum + count, 0);
+  const forecast = total > 0 ? `${plural(total, 'change')} on ${plural(changes.length, 'host')}` : 'no changes';
+  return say('changed', `This dry run predicts ${forecast}.`);
+}

@@ -1,0 +1,154 @@
+import type { RunGraph } from '@saltern/queue';
+import { useId, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { get } from '../api/client.js';
+import { rootCauses, verdictOf, type State } from '../api/report.js';
+import { useLoaded } from '../api/use-loaded.js';
+import { plural } from '../format.js';
+import { indexAfterKey } from '../ui/keys.js';
+import { Await } from '../ui/page.js';
+import { labelOf, signOf, toneOf } from '../ui/status.js';
+import { edgesAmong, layOut, neighbourhood, type Cell } from './graph-layout.js';
+import type { Selection } from './selection.js';
+
+/** More than this cannot be read, so a larger run shows the states around the selected one. */
+const MOST_DRAWN = 80;
+const NODE = { width: 176, height: 46 };
+const PITCH = { x: 196, y: 84 };
+const MARGIN = 20;
+
+const cornerOf = ({ column, row }: Cell) => ({ x: MARGIN + column * PITCH.x, y: MARGIN + row * PITCH.y });
+
+function curve(from: Cell, to: Cell): string {
+  const [start, end] = [cornerOf(from), cornerOf(to)];
+  const [x1, y1, x2, y2] = [start.x + NODE.width / 2, start.y + NODE.height, end.x + NODE.width / 2, end.y];
+  const bend = (PITCH.y - NODE.height) / 2;
+  return `M${x1},${y1} C${x1},${y1 + bend} ${x2},${y1 + bend} ${x2},${y1 + 2 * bend - 6} V${y2 - 1}`;
+}
+
+export function Graph({ path, ...selection }: Selection & { path: string }) {
+  const graph = useLoaded(path, (signal) => get<RunGraph>(path, signal));
+  return (
+    <div class="card graph">
+      <Await loading={graph}>{(data) => <Drawing graph={data} {...selection} />}</Await>
+    </div>
+  );
+}
+
+function useLayout(graph: RunGraph, states: readonly State[], selected: State | undefined) {
+  const centre = states.length > MOST_DRAWN ? selected : undefined;
+  return useMemo(() => {
+    const seeds = centre ? [centre, ...rootCauses(centre, states)] : states;
+    const numbers = neighbourhood(
+      graph,
+      seeds.map(({ runNumber }) => runNumber),
+      MOST_DRAWN,
+    );
+    const edges = edgesAmong(graph, numbers);
+    return { edges, cells: layOut(numbers, edges) };
+  }, [graph, states, centre]);
+}
+
+function Drawing({ graph, states, wanted, selected, onSelect }: Selection & { graph: RunGraph }) {
+  const view = useRef<HTMLDivElement>(null);
+  const id = useId();
+  const { edges, cells } = useLayout(graph, states, selected);
+  const drawn = new Map(
+    states.filter(({ runNumber }) => cells.has(runNumber)).map((state) => [state.runNumber, state]),
+  );
+  const corners = Array.from(cells.values(), cornerOf);
+  const width = Math.max(...corners.map(({ x }) => x)) + NODE.width + MARGIN;
+  const height = Math.max(...corners.map(({ y }) => y)) + NODE.height + MARGIN;
+  useLayoutEffect(() => {
+    view.current?.querySelector('[aria-selected=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [selected]);
+  const move = (event: KeyboardEvent) => {
+    const next = wanted[indexAfterKey(event, selected ? wanted.indexOf(selected) : -1, wanted.length) ?? -1];
+    if (next) onSelect(next);
+  };
+  return (
+    <>
+      <div
+        class="view"
+        ref={view}
+        role="listbox"
+        aria-label="States by requisite"
+        aria-activedescendant={`${id}-${selected?.runNumber}`}
+        tabIndex={0}
+        onKeyDown={move}
+      >
+        <div class="canvas" style={{ width: `${width}px`, height: `${height}px` }}>
+          <svg width={width} height={height} aria-hidden="true">
+            <marker
+              id={id}
+              viewBox="0 0 8 8"
+              refX="7"
+              refY="4"
+              markerWidth="8"
+              markerHeight="8"
+              markerUnits="userSpaceOnUse"
+              orient="auto"
+            >
+              <path d="M0,0 L8,4 L0,8 Z" />
+            </marker>
+            {edges.map(({ from, to, kind }) => {
+              const [start, end] = [cells.get(from), cells.get(to)];
+              const blocks = drawn.get(to)?.blockedBy?.includes(drawn.get(from)?.tag ?? '');
+              const look = ['edge', blocks && 'bad', kind !== 'require' && 'dashed'].filter(Boolean).join(' ');
+              return (
+                <path class={look} d={start && end && curve(start, end)} marker-end={`url(#${id})`}>
+                  <title>{kind}</title>
+                </path>
+              );
+            })}
+          </svg>
+          {Array.from(drawn.values(), (state) => (
+            <Node
+              key={state.runNumber}
+              id={`${id}-${state.runNumber}`}
+              state={state}
+              cell={cells.get(state.runNumber)}
+              isSelected={state === selected}
+              isWanted={wanted.includes(state)}
+              onSelect={onSelect}
+            />
+          ))}
+        </div>
+      </div>
+      <p class="quiet">
+        {drawn.size < states.length &&
+          `Showing ${drawn.size} of ${plural(states.length, 'state')}, around the selected one. `}
+        Solid arrows are require, dashed ones other requisites, and red ones carried a failure.
+      </p>
+    </>
+  );
+}
+
+interface NodeProps extends Pick<Selection, 'onSelect'> {
+  readonly id: string;
+  readonly state: State;
+  readonly cell: Cell | undefined;
+  readonly isSelected: boolean;
+  readonly isWanted: boolean;
+}
+
+function Node({ id, state, cell, isSelected, isWanted, onSelect }: NodeProps) {
+  if (!cell) return null;
+  const { x, y } = cornerOf(cell);
+  const verdict = verdictOf(state);
+  return (
+    <div
+      id={id}
+      class={`node ${toneOf(verdict)} ${isWanted ? '' : 'faded'}`}
+      style={{ left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` }}
+      role="option"
+      aria-selected={isSelected}
+      aria-label={`${state.id}: ${labelOf(verdict)}`}
+      title={state.id}
+      onClick={() => onSelect(state)}
+    >
+      <i>{signOf(verdict)}</i>
+      <strong>{state.id}</strong>
+      <small>{state.fun}</small>
+    </div>
+  );
+}

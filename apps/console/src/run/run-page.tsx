@@ -1,0 +1,105 @@
+import type { RolloutView } from '@saltern/queue';
+import { get } from '../api/client.js';
+import type { Outcome, Report } from '../api/report.js';
+import { useLoaded } from '../api/use-loaded.js';
+import { callText, duration, plural } from '../format.js';
+import { plainCause } from '../rollout/causes.js';
+import { rolloutLink, rolloutPath } from '../route.js';
+import { useMay } from '../session.js';
+import { Await, Empty, Facts, Page, When } from '../ui/page.js';
+import { Problems } from '../ui/problems.js';
+import { Badge, DryRunTag, labelOf } from '../ui/status.js';
+import { Data } from './data.js';
+import { States } from './states.js';
+
+async function loadRun(id: string, host: string, signal: AbortSignal) {
+  // In this order, a rollout that has ended means that the report is final.
+  const rollout = await get<RolloutView>(rolloutPath(id), signal);
+  return { rollout, report: await get<Report>(rolloutPath(id, host), signal) };
+}
+
+export function RunPage({ id, host }: { id: string; host: string }) {
+  const run = useLoaded(
+    host,
+    (signal) => loadRun(id, host, signal),
+    ({ rollout, report }) => {
+      const isFinal = rollout.finishedAt !== undefined || ['succeeded', 'failed', 'invalid'].includes(report.status);
+      return isFinal ? undefined : report.outcome ? 5000 : 1000;
+    },
+  );
+  const badges = run.data && (
+    <>
+      <Badge status={run.data.report.status} /> <DryRunTag of={run.data.rollout} />
+    </>
+  );
+  const parent = { title: run.data ? callText(run.data.rollout) : 'Rollout', link: rolloutLink(id) };
+  return (
+    <Page title={host} parent={parent} badges={badges}>
+      <Await loading={run}>{({ report }) => <Run id={id} report={report} />}</Await>
+    </Page>
+  );
+}
+
+function Run({ id, report }: { id: string; report: Report }) {
+  const { host, wave, queuedAt, startedAt, finishedAt, drift, outcome, health, problems, reason, step } = report;
+  const facts = {
+    Wave: wave,
+    Started: startedAt && <When at={startedAt} />,
+    'Waited in its queue': step === 'main' && queuedAt && startedAt && duration(startedAt - queuedAt),
+    Took: startedAt && finishedAt && duration(finishedAt - startedAt),
+    Drift: drift && <Badge status="drifted" />,
+  };
+  return (
+    <>
+      <Facts facts={facts} />
+      {!useMay('run') && outcome && (
+        <p class="notice idle">This token sees outcomes only. Names, comments, diffs and output need the role run.</p>
+      )}
+      {outcome && reason && <p class="notice bad">{reason}</p>}
+      {outcome ? (
+        <Result outcome={outcome} graphPath={`${rolloutPath(id, host)}/graph`} />
+      ) : (
+        <NoResult report={report} />
+      )}
+      {health && (
+        <section aria-label="Health check">
+          <h2>Health check</h2>
+          <Result outcome={health} />
+        </section>
+      )}
+      {problems.length > 0 && (
+        <details>
+          <summary>{plural(problems.length, 'warning')} from compiling</summary>
+          <Problems problems={problems} />
+        </details>
+      )}
+    </>
+  );
+}
+
+function Result({ outcome, graphPath }: { outcome: Outcome; graphPath?: string }) {
+  if (outcome.kind === 'refused') return <Problems problems={outcome.problems} />;
+  if (outcome.kind === 'value') {
+    return (
+      <div class="card padded">
+        <h2>Return value</h2>
+        <Data value={outcome.value} />
+      </div>
+    );
+  }
+  if (outcome.results.length === 0) return <Empty title="The plan has no states" />;
+  return <States states={outcome.results} graphPath={graphPath} />;
+}
+
+function NoResult({ report }: { report: Report }) {
+  const { status, done = 0, planned } = report;
+  const cause = plainCause(report);
+  if (cause) return <Empty title={cause.title}>{cause.detail}</Empty>;
+  if (status !== 'running')
+    return <Empty title="Nothing has run on this host">Its status is “{labelOf(status)}”.</Empty>;
+  return (
+    <Empty title={planned ? `Running: ${done} of ${plural(planned, 'state')} done` : 'Running'}>
+      The results show here when the run ends.
+    </Empty>
+  );
+}

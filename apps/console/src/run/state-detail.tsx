@@ -1,0 +1,77 @@
+import { rootCauses, verdictOf, type State } from '../api/report.js';
+import { duration, placeText, plural } from '../format.js';
+import { useMay } from '../session.js';
+import { Facts } from '../ui/page.js';
+import { Badge } from '../ui/status.js';
+import { Data } from './data.js';
+import type { Selection } from './selection.js';
+
+const MOST_CAUSES = 10;
+
+type DetailProps = Pick<Selection, 'states' | 'onSelect'> & { readonly state: State };
+
+export function StateDetail({ state, states, onSelect }: DetailProps) {
+  const { id, fun, sls, name, place, comment, changes, warnings = [], attempts = [] } = state;
+  const seesDetail = useMay('run');
+  const facts = {
+    Function: fun,
+    SLS: sls,
+    Took: duration(state.durationMs),
+    Name: name !== id && <code>{typeof name === 'string' ? name : JSON.stringify(name)}</code>,
+    Source: place && <code>{placeText(place)}</code>,
+  };
+  return (
+    <aside class="card padded detail" aria-label="The selected state">
+      <h3>
+        {id} <Badge status={verdictOf(state)} />
+      </h3>
+      <Facts facts={facts} />
+      {state.interrupted && <p class="notice warn">Its worker died while it ran, so what it did is unknown.</p>}
+      <RootCauses state={state} states={states} onSelect={onSelect} />
+      {seesDetail && comment && <p class="comment">{comment}</p>}
+      {warnings.map((warning) => (
+        <p class="notice warn">{warning}</p>
+      ))}
+      {attempts.length > 1 && <h4>Tries</h4>}
+      {attempts.length > 1 && (
+        <ol class="tries">
+          {attempts.map((attempt) => (
+            <li>
+              <Badge status={attempt.result === false ? 'failed' : 'succeeded'} /> after {duration(attempt.durationMs)}
+              {seesDetail && <small>{attempt.comment}</small>}
+            </li>
+          ))}
+        </ol>
+      )}
+      {seesDetail && Object.keys(changes).length > 0 && (
+        <>
+          <h4>{state.result === null ? 'Predicted changes' : 'Changes'}</h4>
+          <Data value={changes} />
+        </>
+      )}
+    </aside>
+  );
+}
+
+function RootCauses({ state, states, onSelect }: DetailProps) {
+  const causes = state.blockedBy?.length ? rootCauses(state, states) : [];
+  if (causes.length === 0) return null;
+  return (
+    <div class="notice bad">
+      <strong>{causes.length > 1 ? plural(causes.length, 'root cause') : 'Root cause'}</strong>
+      {causes.slice(0, MOST_CAUSES).map((cause) => (
+        <p>
+          <button class="link" onClick={() => onSelect(cause)}>
+            {cause.id}
+          </button>{' '}
+          failed{' '}
+          {cause.place && (
+            <>
+              at <code>{placeText(cause.place)}</code>
+            </>
+          )}
+        </p>
+      ))}
+    </div>
+  );
+}

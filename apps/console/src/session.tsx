@@ -1,0 +1,49 @@
+import type { Role, Token } from '@saltern/queue';
+import { createContext } from 'preact';
+import { useContext, useState } from 'preact/hooks';
+
+export const Session = createContext<Token>({ name: '', role: 'read' });
+
+/** Only for leaving out what would be refused. The planner decides. */
+export function useMay(needed: Exclude<Role, 'read'>): boolean {
+  const { role } = useContext(Session);
+  return role === 'admin' || role === needed;
+}
+
+export function SignIn({ reason, onToken }: { reason?: string; onToken: (secret: string) => void }) {
+  const [secret, setSecret] = useState('');
+  const submit = (event: Event) => {
+    event.preventDefault();
+    onToken(secret.trim());
+  };
+  return (
+    <main class="sign-in">
+      <form class="card" onSubmit={submit}>
+        <h1 class="brand">
+          <img src="console/icon.svg" alt="" /> Saltern
+        </h1>
+        <label class="field">
+          API token
+          <input
+            type="password"
+            required
+            pattern="\s*[!-~]+\s*"
+            title="A token is one word of ASCII characters"
+            autocomplete="off"
+            ref={(input) => input?.focus()}
+            onInput={(event) => setSecret(event.currentTarget.value)}
+          />
+        </label>
+        {reason && (
+          <p class="notice bad" role="alert">
+            {reason}
+          </p>
+        )}
+        <button class="primary">Sign in</button>
+        <p class="quiet">
+          Make one with <code>saltern token create NAME --role run</code>. It is kept in this tab only.
+        </p>
+      </form>
+    </main>
+  );
+}

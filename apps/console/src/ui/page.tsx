@@ -1,0 +1,98 @@
+import type { ComponentChildren } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { isFinal } from '../api/client.js';
+import type { Loading } from '../api/use-loaded.js';
+import { fromNow } from '../format.js';
+
+interface PageProps {
+  readonly title: string;
+  readonly parent?: { readonly title: string; readonly link: string };
+  readonly badges?: ComponentChildren;
+  readonly actions?: ComponentChildren;
+  readonly children: ComponentChildren;
+}
+
+/** It takes the focus, so that the keyboard and a screen reader start at the top of each new page. */
+export function Page({ title, parent, badges, actions, children }: PageProps) {
+  const heading = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    scrollTo(0, 0);
+    heading.current?.focus({ preventScroll: true });
+  }, []);
+  useEffect(() => void (document.title = `${title} · Saltern`), [title]);
+  return (
+    <>
+      {parent && (
+        <a class="parent" href={parent.link}>
+          ← {parent.title}
+        </a>
+      )}
+      <div class="heading">
+        <h1 tabIndex={-1} ref={heading}>
+          {title}
+        </h1>
+        <span role="status">{badges}</span>
+        <div class="actions">{actions}</div>
+      </div>
+      {children}
+    </>
+  );
+}
+
+export function Await<T>({ loading, children }: { loading: Loading<T>; children: (data: T) => ComponentChildren }) {
+  const { data, error } = loading;
+  const isStale = data !== undefined;
+  return (
+    <>
+      {error && (
+        <p class={`notice ${isStale ? 'warn' : 'bad'}`} role="alert">
+          {error.message}
+          {!isFinal(error) && (isStale ? ' This page may be out of date. Trying again…' : ' Trying again…')}
+        </p>
+      )}
+      {data !== undefined ? children(data) : !error && <p class="loading">Loading…</p>}
+    </>
+  );
+}
+
+export function Failure({ error }: { error: Error | undefined }) {
+  return error ? (
+    <p class="notice bad" role="alert">
+      {error.message}
+    </p>
+  ) : null;
+}
+
+export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
+  return (
+    <div class="card empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+export function When({ at }: { at: number | undefined }) {
+  if (at === undefined) return <span class="quiet">never</span>;
+  const date = new Date(at);
+  return (
+    <time dateTime={date.toISOString()} title={date.toString()}>
+      {fromNow(at)}
+    </time>
+  );
+}
+
+/** Those with no value are left out. */
+export function Facts({ facts }: { facts: Readonly<Record<string, ComponentChildren>> }) {
+  const known = Object.entries(facts).filter(([, value]) => value !== undefined && value !== false && value !== '');
+  return (
+    <dl class="facts">
+      {known.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
