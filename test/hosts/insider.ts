@@ -5,7 +5,7 @@ import { FileRoots } from '@saltern/render';
 import { Queue } from 'bullmq';
 import { until, type Fleet } from '../support/fleet/index.js';
 
-const quiet = { debug() {}, info() {}, warn() {}, error() {} };
+const quiet = { debug() {}, info() {}, warn() {}, error() {}, child: () => quiet };
 
 /** One more planner's link, in the test's own process, with which a test can make jobs of any kind. */
 export async function insiderOf(fleet: Fleet) {

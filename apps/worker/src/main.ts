@@ -12,7 +12,8 @@ export function start(configDir: string | undefined, overrides: PlainRecord = {}
   const reload = () => loadConfig('minion', configDir, toDict(overrides));
   const config = reload();
   const settings = readWorkerSettings(config);
-  const log = createLog(config.id, config.opts.get('log_level') === 'debug' ? 'debug' : 'info');
+  const level = config.opts.get('log_level') === 'debug' ? 'debug' : 'info';
+  const log = createLog('worker', level).child({ host: config.id });
   for (const problem of unsupportedSettings(config)) log.warn(formatProblem({ ...problem, frame: undefined }));
   return startWorker({ source: { first: config, reload }, settings, log, executor: new ThreadPool(settings.folder) });
 }

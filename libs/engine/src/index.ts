@@ -1,5 +1,5 @@
 export * from './inspect.js';
-export { callLocally, type LocalOptions } from './local.js';
+export { callLocally, type LocalOptions, type LocalStage } from './local.js';
 export type { Log } from './minion.js';
 export { problemsOf } from './outcomes.js';
 export * from './parse-call.js';

@@ -12,12 +12,16 @@ import { hostAt, performWork } from './perform.js';
 import { prepareWork } from './prepare.js';
 import { readStateCall, runsStates } from './state-call.js';
 
+export type LocalStage = 'compile' | 'run';
+
 export interface LocalOptions {
   /** Gives the signal that cancels the run and ends its commands. Not asked for until the machine is first used. */
   readonly cancellation?: () => AbortSignal;
   readonly log?: Log;
   /** Told of the warnings before anything runs. */
   readonly warn?: (warnings: readonly Problem[]) => void;
+  /** Told as each stage begins. */
+  readonly onStage?: (stage: LocalStage) => void;
 }
 
 /** Both trees read live from the configuration's folders. */
@@ -62,7 +66,8 @@ async function lockHost(config: Config, queue: boolean): Promise<() => void> {
 }
 
 async function compileAndRun(call: FunctionCall, config: Config, options: LocalOptions): Promise<CallOutcome> {
-  const { cancellation, log, warn } = options;
+  const { cancellation, log, warn, onStage } = options;
+  onStage?.('compile');
   const grains = collectGrains(config);
   let host: WritableHost | undefined;
   const machine = () => (host ??= hostAt({ signal: cancellation?.() }, grains));
@@ -71,6 +76,7 @@ async function compileAndRun(call: FunctionCall, config: Config, options: LocalO
   const prepared = await prepareWork(call, site);
   if (prepared.warnings.length > 0) warn?.(prepared.warnings);
   if (prepared.kind === 'done') return prepared.outcome;
+  onStage?.('run');
 
   async function refreshPillar(): Promise<Dict> {
     const pillars = { ...site.pillars, files: new FileRoots(config.pillarRoots) };

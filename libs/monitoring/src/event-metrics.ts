@@ -1,6 +1,7 @@
 import { HostError } from '@saltern/contracts';
-import type { FleetEvent } from '@saltern/queue';
+import { TRIGGERS } from '@saltern/queue';
 import type { Registry } from 'prom-client';
+import type { CountedEvent } from './counted-event.js';
 import { RunMetrics } from './run-metrics.js';
 import { SaltExporterMetrics } from './salt-exporter.js';
 import type { SavedBudget, SeriesBudget } from './series-budget.js';
@@ -23,12 +24,13 @@ export class EventMetrics {
   private readonly states: StateMetrics;
   private readonly saltExporter?: SaltExporterMetrics;
 
-  /** `saved` is what `save` gave, in this process or an earlier one. */
+  /** `saved` is what `save` gave, in this process or an earlier one. The outcomes of `triggers` start at zero. */
   constructor(
     private readonly settings: MetricsSettings,
     saved?: string,
+    triggers: readonly string[] = TRIGGERS,
   ) {
-    this.runs = new RunMetrics(this.totals, settings);
+    this.runs = new RunMetrics(this.totals, settings, triggers);
     this.states = new StateMetrics(this.totals, settings);
     if (settings.saltExporterNames) this.saltExporter = new SaltExporterMetrics(this.totals, settings);
     if (saved !== undefined) this.restore(JSON.parse(saved) as Saved);
@@ -38,7 +40,7 @@ export class EventMetrics {
     return this.totals.registry;
   }
 
-  record(event: FleetEvent): void {
+  record(event: CountedEvent): void {
     this.runs.record(event);
     this.saltExporter?.record(event);
     if (event.type === 'run-finished') for (const state of event.states) this.states.record(state, event.at);

@@ -1,2 +1,3 @@
+export { countCall } from './call-metrics.js';
 export * from './event-metrics.js';
-export * from './settings.js';
+export * from './facts.js';

@@ -1,13 +1,7 @@
 import { GUARDS, type Guard } from '@saltern/diagnostics';
-import {
-  HOST_ENDINGS,
-  ROLLOUT_ENDINGS,
-  TRIGGERS,
-  type FleetEvent,
-  type PlanCompiled,
-  type RunFinished,
-} from '@saltern/queue';
+import { HOST_ENDINGS, ROLLOUT_ENDINGS, type PlanCompiled, type RunFinished } from '@saltern/queue';
 import type { Counter, Histogram } from 'prom-client';
+import type { CountedEvent } from './counted-event.js';
 import type { MetricsSettings } from './settings.js';
 import type { Totals } from './totals.js';
 
@@ -24,7 +18,7 @@ export class RunMetrics {
   private readonly compileTime: Histogram;
   private readonly queueTime: Histogram;
 
-  constructor(totals: Totals, { hostLabels }: MetricsSettings) {
+  constructor(totals: Totals, { hostLabels }: MetricsSettings, triggers: readonly string[]) {
     this.rollouts = totals.counter('saltern_rollouts_total', 'Rollouts that have ended.', ['outcome', 'trigger']);
     this.runs = totals.counter('saltern_runs_total', "Each host's part in a rollout, by how it ended.", [
       'outcome',
@@ -50,13 +44,13 @@ export class RunMetrics {
 
     // So that increase() sees the first of each.
     for (const guard of GUARDS) this.guardTrips.inc({ guard }, 0);
-    for (const trigger of TRIGGERS) {
+    for (const trigger of triggers) {
       for (const outcome of ROLLOUT_ENDINGS) this.rollouts.inc({ outcome, trigger }, 0);
       for (const outcome of HOST_ENDINGS) this.runs.inc({ outcome, trigger }, 0);
     }
   }
 
-  record(event: FleetEvent): void {
+  record(event: CountedEvent): void {
     const { trigger } = event;
     if (event.type === 'plan-compiled') this.compiled(event);
     else if (event.type === 'run-finished') this.ran(event);
@@ -67,13 +61,13 @@ export class RunMetrics {
     }
   }
 
-  private compiled({ seconds, errors, guards }: PlanCompiled): void {
+  private compiled({ seconds, errors, guards }: CountedEvent<PlanCompiled>): void {
     this.compileTime.observe(seconds);
     for (const kind of errors) this.compileErrors.inc({ kind });
     this.tripped(guards);
   }
 
-  private ran({ queueSeconds, runSeconds, states, guards }: RunFinished): void {
+  private ran({ queueSeconds, runSeconds, states, guards }: CountedEvent<RunFinished>): void {
     this.queueTime.observe(queueSeconds);
     if (states.length > 0) this.runTime.observe(runSeconds);
     this.tripped(guards);

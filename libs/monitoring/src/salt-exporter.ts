@@ -1,5 +1,6 @@
-import type { FleetEvent, RunFinished } from '@saltern/queue';
+import type { RunFinished } from '@saltern/queue';
 import type { Counter, Gauge } from 'prom-client';
+import type { CountedEvent } from './counted-event.js';
 import { OTHER, SeriesBudget } from './series-budget.js';
 import type { MetricsSettings } from './settings.js';
 import type { Totals } from './totals.js';
@@ -34,14 +35,14 @@ export class SaltExporterMetrics {
     };
   }
 
-  record(event: FleetEvent): void {
+  record(event: CountedEvent): void {
     if (event.type === 'run-finished') this.ran(event);
     if (event.type !== 'rollout-started' || event.trigger === 'schedule') return;
     this.jobs.inc(this.jobOf(event));
     this.expected.inc(this.jobOf(event), event.hosts);
   }
 
-  private ran(event: RunFinished): void {
+  private ran(event: CountedEvent<RunFinished>): void {
     const job = this.jobOf(event);
     const success = String(event.succeeded);
     (event.trigger === 'schedule' ? this.scheduled : this.responses).inc({ ...job, success });
@@ -56,7 +57,7 @@ export class SaltExporterMetrics {
     if (job.state === 'highstate') this.byHost?.status.set({ ...job, minion }, Number(event.succeeded));
   }
 
-  private jobOf(event: FleetEvent): { function: string; state: string } {
+  private jobOf(event: CountedEvent): { function: string; state: string } {
     const whole = ['state.apply', 'state.highstate'].includes(event.function) ? 'highstate' : '';
     const state = event.sls?.join(',') || whole;
     const admitted = this.jobKinds.admit([event.function, state], event.at) !== 'refused';

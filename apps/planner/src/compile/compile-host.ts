@@ -1,9 +1,9 @@
 import type { CallOutcome, FunctionCall, FunctionSet } from '@saltern/contracts';
 import type { Problem } from '@saltern/diagnostics';
 import { prepare, type PlannerSite, type Prepared } from '@saltern/engine';
+import { compileFacts, summarize } from '@saltern/monitoring';
 import { decodeValue, decodeWire, encodeWire } from '@saltern/python';
 import { SEALED_AT, type ReportPart, type Step } from '@saltern/queue';
-import { summarize } from '../driver/outcome-summary.js';
 import { linksOf } from '../rollouts/run-graph.js';
 import { healthCall } from './check-call.js';
 import type { CompileRequest, CompileResult } from './protocol.js';
@@ -26,12 +26,10 @@ export async function compileHost(
   const sealReport = (part: ReportPart, report: CallOutcome | readonly Problem[]) =>
     bench.sealer.seal(encodeWire(report), SEALED_AT.report(rollout, host.id, part));
   const outcome = outcomeOf(main) ?? outcomeOf(health);
-  const errors = outcome?.kind === 'refused' ? outcome.problems.filter(({ severity }) => severity === 'error') : [];
   const warnings = [...main.warnings, ...(health?.warnings ?? [])];
   const facts = {
     seconds: (performance.now() - began) / 1000,
-    errors: errors.map(({ code }) => code),
-    guards: errors.flatMap(({ guard }) => guard ?? []),
+    ...compileFacts(outcome),
     warnings: warnings.length > 0 ? { count: warnings.length, sealed: sealReport('warnings', warnings) } : undefined,
   };
   if (!outcome) return { ...facts, verdict: ready(bench, request, { main, health }) };

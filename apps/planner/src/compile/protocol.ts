@@ -1,9 +1,9 @@
 // What the planner's main thread and its compile threads ask of each other. Python values cross as wire text.
 import type { Config } from '@saltern/contracts';
 import type { Guard } from '@saltern/diagnostics';
+import type { OutcomeSummary } from '@saltern/monitoring';
 import type { Json } from '@saltern/python';
 import type { MineItem, Step, Target, Trees } from '@saltern/queue';
-import type { OutcomeSummary } from '../driver/outcome-summary.js';
 
 export interface ThreadSetup {
   readonly config: Omit<Config, 'opts'>;

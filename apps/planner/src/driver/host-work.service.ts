@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { ExitCode, HostError, type CallOutcome, type FunctionCall } from '@saltern/contracts';
 import { errorAt, ProblemError } from '@saltern/diagnostics';
+import { summarize } from '@saltern/monitoring';
 import { decodeWire, encodeWire } from '@saltern/python';
 import {
   FleetLink,
@@ -18,7 +19,6 @@ import type { CompileResult, HostRef } from '../compile/protocol.js';
 import { faultOf, PlannerLog } from '../log.js';
 import { PlannerSettings } from '../settings.js';
 import type { FinishedStep, UnfinishedStep } from './news.js';
-import { summarize } from './outcome-summary.js';
 
 /** A rollout with its unsealed call. */
 export interface Assignment {

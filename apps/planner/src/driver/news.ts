@@ -1,7 +1,7 @@
 // What a rollout makes of each thing that it hears: a compiled plan, a run's progress, a run's end.
+import type { OutcomeSummary } from '@saltern/monitoring';
 import type { HostEnding, HostRun, RunEnd, RunProgress, Standing } from '@saltern/queue';
 import type { CompileResult } from '../compile/protocol.js';
-import type { OutcomeSummary } from './outcome-summary.js';
 import type { RolloutState } from './rollout-state.js';
 import { standingAfter } from './standing.js';
 

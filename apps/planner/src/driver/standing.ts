@@ -1,5 +1,5 @@
+import type { OutcomeSummary } from '@saltern/monitoring';
 import type { HostRun, Rollout, Standing } from '@saltern/queue';
-import type { OutcomeSummary } from './outcome-summary.js';
 
 const CALLS_REMEMBERED = 20;
 

@@ -89,6 +89,8 @@ export class Supervisor {
       const state = new RolloutState(head.rollout, head.progress, hosts.values(), head.revision);
       const assignment = assignmentOf(head.rollout, call);
       await new RolloutDriver({ state, assignment, lease, stores, directory, work, signal }).drive();
+      for (const { host, status } of state.having('failed', 'invalid', 'offline', 'expired', 'lost'))
+        this.log.warn({ rollout: id, host, status }, 'The host did not succeed');
       this.log.info(
         { rollout: id, ending: state.progress.ending, counts: state.progress.counts },
         'The rollout has ended',

@@ -40,7 +40,7 @@ export class RunService {
   /** Whether the journal now has the run's report. */
   async take(order: RunOrder, journal: JournalWriter, stay: Stay): Promise<boolean> {
     const noteLoss = (): void =>
-      this.log.warn(`Run ${order.runId} has lost its lock, and stops after the current chunk`);
+      this.logOf(order.runId).warn(`Run ${order.runId} has lost its lock, and stops after the current chunk`);
     journal.lost.addEventListener('abort', noteLoss);
     const result = await withAnySignal([journal.lost, stay.ending], (stop) =>
       this.advance({ order, journal, stay, stop }).catch((error) => this.failure(order, error)),
@@ -48,7 +48,7 @@ export class RunService {
     journal.lost.removeEventListener('abort', noteLoss);
     try {
       if (result.report === undefined) {
-        this.log.info(`Run ${order.runId} is left for later`);
+        this.logOf(order.runId).info(`Run ${order.runId} is left for later`);
         return false;
       }
       this.ledgers.retire(jobIdOf(order.runId));
@@ -66,7 +66,7 @@ export class RunService {
     const ledger = this.ledgers.find(jobIdOf(order.runId));
     const report = ledger?.textOf('report');
     if (report !== undefined) {
-      this.log.info(`Run ${order.runId} has already ended, and is not repeated`);
+      this.logOf(order.runId).info(`Run ${order.runId} has already ended, and is not repeated`);
       return untouched(report);
     }
     await this.tasks.endSurvivors();
@@ -88,7 +88,7 @@ export class RunService {
     const { runId, job, snapshot, startBy } = delivery.order;
     const run: BegunRun = { runId, job, snapshot, startedAt: Date.now() };
     const late = (): TaskResult => {
-      this.log.warn(`Run ${runId} is not started: by this host's clock, its deadline has passed`);
+      this.logOf(runId).warn(`Run ${runId} is not started: by this host's clock, its deadline has passed`);
       return unstarted('expired');
     };
     if (this.ledgers.isPast(startBy)) return late();
@@ -97,14 +97,14 @@ export class RunService {
     if (standing !== 'held') return unstarted('cancelled');
     // Redis may have been away for a long time.
     if (this.ledgers.isPast(startBy)) return late();
-    this.log.info(`Run ${runId} starts`);
+    this.logOf(runId).info(`Run ${runId} starts`);
     return this.perform(delivery, this.ledgers.begin(jobIdOf(runId), startBy, encodeWire(run)));
   }
 
   private async resume(delivery: Delivery, ledgerFile: string, run: BegunRun): Promise<TaskResult> {
     await delivery.journal.start(noProgress(run), true);
     if (delivery.stop.aborted) return untouched();
-    this.log.info(`Run ${run.runId} resumes`);
+    this.logOf(run.runId).info(`Run ${run.runId} resumes`);
     return this.perform(delivery, ledgerFile);
   }
 
@@ -113,10 +113,14 @@ export class RunService {
     return this.tasks.perform('run', ledgerFile, stay, { cancel: journal.cancelled, stop, onProgress });
   }
 
+  private logOf(runId: string): Log {
+    return this.log.child({ rollout: runId.replace(/-(main|health)$/, '') });
+  }
+
   /** What is wrong with this machine ends the run. What is wrong with Redis only puts it off. */
   private failure({ runId }: RunOrder, error: unknown): TaskResult {
     if (!(error instanceof HostError || error instanceof EngineFailure)) throw error;
-    this.log.error(`Run ${runId} cannot go on${error instanceof HostError ? `: ${error.message}` : ''}`);
+    this.logOf(runId).error(`Run ${runId} cannot go on${error instanceof HostError ? `: ${error.message}` : ''}`);
     return untouched(runReport(refusedOutcome('worker-failed', error.message), Date.now()));
   }
 }

@@ -6,6 +6,8 @@ export interface Log {
   info(message: string): void;
   warn(message: string): void;
   error(message: string): void;
+  /** A log whose records also have these fields. */
+  child(fields: Readonly<Record<string, string>>): Log;
 }
 
 /** One JSON record a line on stderr, so that no text can start a line of its own or reach a terminal as an escape. */

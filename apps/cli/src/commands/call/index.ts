@@ -7,9 +7,11 @@ import { str } from '@saltern/python';
 import { Option, type Command } from 'commander';
 import { addOutputFlags, openOutput, outputStyle, type OutputFlags } from '../../output-flags.js';
 import { addTreeFlags, configFromFlags, type TreeFlags } from '../../tree-flags.js';
+import { MetricsFile } from './metrics-file.js';
 
 interface CallFlags extends TreeFlags, OutputFlags {
   readonly retcodePassthrough?: boolean;
+  readonly metricsFile?: string;
   readonly logLevel?: string;
   readonly grains?: boolean;
   readonly doc?: boolean;
@@ -42,6 +44,7 @@ export function register(program: Command): void {
     .option('--local', 'accepted for compatibility: a call is always local')
     .option('--retcode-passthrough', "exit with the function's own code")
     .addOption(new Option('-l, --log-level <level>', 'what to print on stderr').choices(LEVELS))
+    .option('--metrics-file <path>', "keep this file up to date for node_exporter's textfile collector")
     .option('-g, --grains', 'print the grains')
     .option('-d, --doc', 'describe the function, or all of them')
     .option('--no-parse <keys>', 'keep the values of these keys, separated by commas, as text')
@@ -69,9 +72,19 @@ async function call(words: readonly string[], flags: CallFlags): Promise<void> {
   warn(unsupportedSettings(config));
 
   const request = parseCall(words, typeof flags.parse === 'string' ? flags.parse.split(',') : []);
-  const outcome = await callLocally(request, config, { cancellation: cancelOnSignals, log, warn });
+  const metrics =
+    flags.metricsFile === undefined
+      ? undefined
+      : new MetricsFile(flags.metricsFile, config, (message) => log('warning', message));
+  const outcome = await callLocally(request, config, {
+    cancellation: cancelOnSignals,
+    log,
+    warn,
+    onStage: metrics?.noteStage,
+  });
   write(formatReturns([['local', outcome]], style));
   process.exitCode = flags.retcodePassthrough || outcome.exitCode === ExitCode.ok ? outcome.exitCode : 1;
+  await metrics?.record(request, outcome);
 }
 
 /** Commands run in process groups of their own, which Ctrl-C does not reach. A second signal ends Saltern itself. */

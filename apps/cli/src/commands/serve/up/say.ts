@@ -15,7 +15,10 @@ export function readable(line: string): string {
   try {
     const { msg, level, time, name, pid, hostname, ...fields } = JSON.parse(line) as Record<string, unknown>;
     if (typeof msg !== 'string') return line;
-    const details = Object.entries(fields).map(([field, value]) => ` ${field}=${JSON.stringify(value)}`);
+    // A worker's lines begin with its ID, and its messages name their run.
+    const details = Object.entries(name === 'worker' ? {} : fields).map(
+      ([field, value]) => ` ${field}=${JSON.stringify(value)}`,
+    );
     return `${level === 'warn' || level === 'error' ? `${level}: ` : ''}${msg}${details.join('')}`;
   } catch {
     return line;

@@ -1,6 +1,6 @@
 import { countsAsFailure, ExitCode, type CallOutcome, type StateResult } from '@saltern/contracts';
 import type { Guard } from '@saltern/diagnostics';
-import type { StateCounts, StateFact } from '@saltern/queue';
+import type { PlanCompiled, StateCounts, StateFact } from '@saltern/queue';
 
 /** What may be kept of an outcome in clear. */
 export interface OutcomeSummary {
@@ -28,6 +28,12 @@ function factOf(state: StateResult): StateFact {
     seconds: Math.max(0, Math.round(state.durationMs * 1000)) / 1e6,
     retries: Math.max(0, (state.attempts?.length ?? 1) - 1),
   };
+}
+
+/** The errors that refused a plan, if any did. */
+export function compileFacts(outcome: CallOutcome | undefined): Pick<PlanCompiled, 'errors' | 'guards'> {
+  const errors = outcome?.kind === 'refused' ? outcome.problems.filter(({ severity }) => severity === 'error') : [];
+  return { errors: errors.map(({ code }) => code), guards: errors.flatMap(({ guard }) => guard ?? []) };
 }
 
 export function summarize(outcome: CallOutcome): OutcomeSummary {
