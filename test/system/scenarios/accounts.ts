@@ -172,4 +172,19 @@ heron:
     verify: 'test ! -e /home/heron; ! id heron',
   },
   { covers: 'group.absent', sls: 'waders: group.absent', changes: { waders: '' }, verify: '! getent group waders' },
+  {
+    covers: 'user.present',
+    title: 'only in the primary group, and sharing an id',
+    setup: 'groupadd plovers; useradd -u 4300 dunlin',
+    sls: 'knot: {user.present: [uid: 4300, unique: False, gid: plovers, groups: [plovers]]}',
+    changes: { groups: ['plovers'] },
+    verify: 'id knot; getent group plovers | grep ":$"',
+  },
+  {
+    covers: 'user.present',
+    title: 'a new primary group',
+    sls: 'dunlin: {user.present: [gid: plovers, allow_gid_change: True]}',
+    changes: { groups: ['dunlin', 'plovers'] },
+    verify: 'getent group dunlin | grep ":dunlin$"',
+  },
 ];

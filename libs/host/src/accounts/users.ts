@@ -1,5 +1,5 @@
 import { HostError, type Host, type WritableHost } from '@saltern/contracts';
-import { findUser, groupNamed, type Account } from '../files/index.js';
+import { findGroup, findUser, groupNamed, type Account } from '../files/index.js';
 import { failureOf, queryChecked, runChecked } from '../process/index.js';
 
 /** The parts of the comment field of /etc/passwd, in order. */
@@ -42,7 +42,12 @@ export interface NewUser extends UserSettings {
 /** `id` asks the name service, so it also finds memberships that cannot be listed. */
 export async function groupIdsOf(host: Host, user: string): Promise<number[]> {
   const { stdout } = await queryChecked(host, { argv: ['id', '-G', '--', user] });
-  return stdout.trim().split(/\s+/).map(Number);
+  const ids = stdout.trim().split(/\s+/).map(Number);
+  // Where users share an id, `id` adds the primary group of the first of them.
+  const entry = await findUser(host, user);
+  const first = entry && (await findUser(host, entry.uid));
+  if (!first || first.gid === entry.gid || (await findGroup(host, first.gid))?.members.includes(user)) return ids;
+  return ids.filter((id) => id !== first.gid);
 }
 
 export async function userInfo(host: Host, user: string): Promise<UserInfo | undefined> {

@@ -25,7 +25,7 @@ export type PythonPackages = ReadonlyMap<string, string>;
 /** One fact for each Python, so that a hundred states list its packages once. */
 const listings = new Map<string, Fact<PythonPackages>>();
 
-function programOf(binEnv = 'python3'): string[] {
+function programOf(binEnv: string): string[] {
   const inside = [join(binEnv, 'python'), join(binEnv, 'bin/python')];
   const program = isFolder(binEnv) ? inside.find(isExecutable) : which(binEnv);
   if (program === undefined) throw new HostError(`Cannot find Python or pip at '${binEnv}'`);
@@ -48,7 +48,7 @@ export class Pip {
     private readonly host: Host,
     readonly place: PipPlace,
   ) {
-    this.program = programOf(place.bin_env);
+    this.program = programOf(place.bin_env || 'python3');
   }
 
   /** What is installed, or with `target`, what is in that folder. */

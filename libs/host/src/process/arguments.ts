@@ -17,12 +17,12 @@ export function withoutCredentials(text: string): string {
 
 export const hasCredentials = (text: string): boolean => withoutCredentials(text) !== text;
 
-/** A list, or text with commas between its items. */
+/** A list, or text with commas between its items. False is an empty list. */
 export const commaList = new ParameterType<readonly string[]>('list, or text with commas', (value) =>
   typeof value === 'string'
     ? value
         .split(',')
         .map((item) => item.trim())
         .filter(Boolean)
-    : arg.texts.read(value),
+    : arg.texts.read(value === false ? [] : value),
 );

@@ -1,6 +1,6 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { HostError, type StateContext, type WritableHost } from '@saltern/contracts';
-import { isFolder, listFolder, pathExists, realPath, removeBeneath } from '@saltern/host/files';
+import { isFolder, listFolder, lstatPath, pathExists, realPath, removeBeneath, statPath } from '@saltern/host/files';
 import { describeRemote, leadsTo, Repository, type Refs, type Remote } from '@saltern/host/git';
 import type { WantedClone } from './parameters.js';
 
@@ -16,7 +16,15 @@ export function mustBeEmptied(folder: string, allowed: boolean, argument: string
   throw new HostError(`${folder} holds files and is not a git repository. Set ${argument} to delete them.`);
 }
 
+/** Root does the deleting, so a link that some user planted on the way must not choose what goes. */
 export async function emptyFolder(host: WritableHost, folder: string): Promise<void> {
+  const owner = statPath(folder)?.uid;
+  for (let path = folder; path !== dirname(path); path = dirname(path)) {
+    const link = lstatPath(path.replace(/\/+$/, ''));
+    if (link?.isSymbolicLink() && link.uid !== 0 && link.uid !== owner) {
+      throw new HostError(`Will not empty ${folder}, because the owner of the link ${path} does not own it`);
+    }
+  }
   for (const name of listFolder(folder)) await removeBeneath(host, folder, name);
 }
 

@@ -1,11 +1,12 @@
 import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
 import { absolutePath } from '@saltern/host/files';
 import { operand } from '@saltern/host/process';
+import { optionalText } from '../file/parameters.js';
 
 export const UNSUPPORTED = ['output_encoding'];
 
 export const callerParameters = {
-  user: arg.text.optional('Run git as this user.'),
+  user: optionalText.optional('Run git as this user.'),
   password: arg.any.optional('Has no effect on Linux.'),
 };
 
@@ -14,7 +15,7 @@ export const cloneParameters = {
   target: absolutePath.required('The folder for the checkout.'),
   ...callerParameters,
   identity: arg.texts.optional('Private SSH keys to try in turn: paths on the host, or salt:// addresses.'),
-  https_user: arg.text.optional('The user for an HTTPS address.'),
+  https_user: optionalText.optional('The user for an HTTPS address.'),
   https_pass: arg.text.optional("That user's password or token."),
 };
 

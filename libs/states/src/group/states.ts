@@ -19,6 +19,7 @@ import {
   setMembership,
   type GroupInfo,
 } from '@saltern/host/accounts';
+import { commaList } from '@saltern/host/process';
 import { Dict } from '@saltern/python';
 import { idArgument } from '../user/parameters.js';
 
@@ -30,7 +31,7 @@ const parameters = {
   system: arg.flag.default(false, "Take an id from the system's range."),
   addusers: arg.texts.optional('Users who must be members.'),
   delusers: arg.texts.optional('Users who must not be.'),
-  members: arg.texts.optional('All its members.'),
+  members: commaList.optional('All its members.'),
   non_unique: arg.flag.default(false, 'Let it share its id.'),
 };
 

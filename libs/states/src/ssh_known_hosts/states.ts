@@ -106,7 +106,9 @@ async function trust(host: WritableHost, args: Wanted): Promise<Outcome> {
   const replaced = (key: HostKey) => args.enc === undefined || fresh.some(({ enc }) => enc === key.enc);
   await replaceKeys(host, file, (key) => isKeyFor(name, key) && replaced(key), fresh);
   const added =
-    args.key === undefined ? described(fresh, args.fingerprint_hash_type) : trusted.map((key) => ({ ...key }));
+    args.key === undefined
+      ? described(fresh, args.fingerprint_hash_type)
+      : trusted.map((key) => ({ ...key, port: args.port === 22 ? undefined : args.port }));
   return { result: true, comment: `Saved the key of ${args.name} in ${file.path}`, changes: { old, new: added } };
 }
 

@@ -37,9 +37,14 @@ async function groupsToSet(
   const exclusive = wanted.remove_groups && (wanted.groups !== undefined || named.size > 0);
   // As in Salt, membership of the group that bears the user's name is never a reason to change.
   const ownGroup = await gidOf(host, user.name);
-  if (!lacksSome && !(exclusive && others.some((id) => id !== ownGroup))) return undefined;
+  // Unless its groups are listed in full, a user who gets a new primary group stays in the old one, as in Salt.
+  const former = primary === user.gid || [...named.values()].includes(user.gid) ? [] : [user.gid];
+  if (!lacksSome && !(exclusive ? others.some((id) => id !== ownGroup) : former.length > 0)) return undefined;
   const kept: string[] = [];
-  for (const id of exclusive ? [] : others) kept.push(String(await groupNamed(host, id)));
+  for (const id of exclusive ? [] : [...others, ...former]) {
+    const name = await groupNamed(host, id);
+    if (typeof name === 'string') kept.push(name);
+  }
   return [...[...named].flatMap(([name, id]) => (id === primary ? [] : [name])), ...kept].sort();
 }
 

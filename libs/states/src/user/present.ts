@@ -8,7 +8,7 @@ import {
   type WritableHost,
 } from '@saltern/contracts';
 import { addUser, gecosOf, modifyUser, shadowInfo, userInfo, type UserInfo } from '@saltern/host/accounts';
-import { findGroup, isFolder, makeFolders } from '@saltern/host/files';
+import { gidOf, isFolder, makeFolders } from '@saltern/host/files';
 import { equals, toValue, type Plain, type PlainRecord } from '@saltern/python';
 import { accountEdits, namedGroups, primaryGroup } from './account.js';
 import { presentParameters, type WantedUser } from './parameters.js';
@@ -47,10 +47,13 @@ async function failureOf(change: () => Promise<void>): Promise<string | undefine
 
 async function create(host: WritableHost, wanted: WantedUser): Promise<Outcome> {
   const { name, createhome } = wanted;
-  const groups = [...(await namedGroups(host, wanted)).keys()];
+  const named = await namedGroups(host, wanted);
   // useradd refuses to make a group that exists, so a user who is to join their namesake gets it as their own.
-  const joinsNamesake = wanted.usergroup !== false && groups.includes(name) && (await findGroup(host, name));
+  const joinsNamesake = wanted.usergroup !== false && named.has(name);
   const gid = wanted.gid === undefined && joinsNamesake ? name : await primaryGroup(host, wanted);
+  // Salt lists the user as a member of their primary group only when they join others too.
+  const onlyPrimary = gid !== undefined && named.size === 1 && [...named.values()][0] === (await gidOf(host, gid));
+  const groups = onlyPrimary ? [] : [...named.keys()];
   const choices = { createsHome: createhome, ownGroup: wanted.usergroup, skipsLoginLogs: wanted.nologinit };
   await addUser(host, name, { ...wanted, ...choices, gid, groups, gecos: gecosOf(wanted), sharesUid: !wanted.unique });
 
