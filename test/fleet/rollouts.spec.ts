@@ -49,6 +49,11 @@ describe('validation', () => {
     expect([code, traces('skipping')]).toEqual([1, ['h1', 'h2', 'h4']]);
   });
 
+  it('names the flag that is wrong', async () => {
+    const { code, stderr } = await fleet.cli('run', '*', 'test.ping', '--wave-pause', '5m');
+    expect([code, stderr]).toEqual([1, 'error: --wave-pause has no effect without --waves\n']);
+  });
+
   it('checks the health SLS before the first wave', async () => {
     const rollout = await start(sls('unchecked'), { waves: '1,100%', health: 'no_such_sls' });
     expect([(await rollout.ended()).status, traces('unchecked')]).toEqual(['refused', []]);

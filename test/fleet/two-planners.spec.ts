@@ -136,13 +136,16 @@ describe('schedules', () => {
       code: 0,
     });
     await until('four ticks have run', async () => (await ticksOf('often')).length >= 4);
-    await Promise.all([planner(0).stop(), planner(1).stop()]);
+    await Promise.all([planner(0).stop(), planner(1).stop(), fleet.worker('h1').stop()]);
     const stoppedAt = Date.now();
     const { schedules } = await readFleetStatus(fleet.redis.client());
     await until('several ticks have been missed', () => Date.now() > schedules[0].nextAt + 4000);
     const restartedAt = Date.now();
     await Promise.all([planner(0).start(), planner(1).start()]);
-    await tickWhere('often', ({ createdAt }) => createdAt > stoppedAt);
+    await fleet.worker('h1').start();
+    const caughtUp = await tickWhere('often', ({ createdAt, finishedAt }) => createdAt > stoppedAt && finishedAt);
+    // The planners hold the missed tick for the worker, though only for so long.
+    expect(caughtUp.status === 'succeeded' || caughtUp.createdAt - restartedAt > 15_000).toBe(true);
     await remove('often');
 
     // However late a loaded machine runs them, there cannot be more rollouts than there were ticks.

@@ -16,7 +16,6 @@ import { createServer } from './http/server.js';
 import type { PlannerLog } from './log.js';
 import { PlannerModule, type Foundations } from './planner.module.js';
 import { ScheduleService } from './schedules/schedule.service.js';
-import { TickService } from './schedules/tick.service.js';
 import { PlannerSettings } from './settings.js';
 import { SnapshotFolder } from './snapshots/snapshot-folder.js';
 import { UpkeepService } from './upkeep/upkeep.service.js';
@@ -77,7 +76,6 @@ async function open(app: NestFastifyApplication, { settings, log }: Foundations)
         )
       : error;
   });
-  app.get(TickService).start();
   app.get(NoticeService).start();
   app.get(UpkeepService).start();
 }

@@ -1,24 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { HttpException, Inject, Injectable } from '@nestjs/common';
 import { ArgumentError, HostError } from '@saltern/contracts';
 import { formatProblems, ProblemError, withoutSecrets } from '@saltern/diagnostics';
 import { hasEnded, Stores } from '@saltern/queue';
+import { HostDirectory } from '../hosts/host-directory.js';
 import { faultOf, PlannerLog } from '../log.js';
 import { LaunchService } from '../rollouts/launch.service.js';
 
 /** A tick is delivered again only if its planner dies, and then within a minute of the next planner's start. */
 const TICK_REMEMBERED_SECONDS = 3600;
 
+const HOSTS_RETURN_MS = 15_000;
+
 /** Turns each tick of a schedule into a rollout. */
 @Injectable()
 export class TickService {
   constructor(
     @Inject(LaunchService) private readonly launcher: LaunchService,
+    @Inject(HostDirectory) private readonly directory: HostDirectory,
     @Inject(Stores) private readonly stores: Stores,
     @Inject(PlannerLog) private readonly log: PlannerLog,
   ) {}
 
-  start(): void {
-    this.stores.clock.listen(({ schedule, id }) => this.tick(schedule, id));
+  async start(stop: AbortSignal): Promise<void> {
+    await this.awaitHostsAfterOutage(stop).catch((error: unknown) => this.log.warn(faultOf(error), 'Cannot look for missed ticks'));
+    if (!stop.aborted) this.stores.clock.listen(({ schedule, id }) => this.tick(schedule, id));
+  }
+
+  /** Workers often come back just after their planner, and a missed tick would be spent on hosts that look offline. */
+  private async awaitHostsAfterOutage(stop: AbortSignal): Promise<void> {
+    const startedAt = Date.now();
+    const ticks = [...(await this.stores.clock.nextTicks()).values()];
+    if (!ticks.some((due = Infinity) => due < startedAt)) return;
+    const someAreAway = async () => [...(await this.directory.now()).values()].some(({ online }) => !online);
+    while (!stop.aborted && Date.now() - startedAt < HOSTS_RETURN_MS && (await someAreAway())) await sleep(250);
   }
 
   private async tick(name: string, key: string): Promise<void> {

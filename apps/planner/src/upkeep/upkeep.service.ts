@@ -4,20 +4,22 @@ import { Supervisor } from '../driver/supervisor.service.js';
 import { faultOf, PlannerLog } from '../log.js';
 import { MineService } from '../mine/mine.service.js';
 import { ScheduleService } from '../schedules/schedule.service.js';
+import { TickService } from '../schedules/tick.service.js';
 import { RetentionService } from './retention.service.js';
 
 const MINUTE = 60_000;
 
-/** The planner's periodic chores. */
+/** All that the planner does without being asked. */
 @Injectable()
 export class UpkeepService {
   private readonly timers = new Map<string, NodeJS.Timeout>();
-  private stopped = false;
+  private readonly stopping = new AbortController();
 
   constructor(
     @Inject(Supervisor) private readonly supervisor: Supervisor,
     @Inject(RetentionService) private readonly retention: RetentionService,
     @Inject(ScheduleService) private readonly schedules: ScheduleService,
+    @Inject(TickService) private readonly ticks: TickService,
     @Inject(MineService) private readonly mine: MineService,
     @Inject(Stores) private readonly stores: Stores,
     @Inject(PlannerLog) private readonly log: PlannerLog,
@@ -25,6 +27,7 @@ export class UpkeepService {
 
   start(): void {
     const { supervisor, retention } = this;
+    void this.ticks.start(this.stopping.signal);
     this.repeat('adopt rollouts', supervisor.lookEveryMs, () => supervisor.adoptOrphans(), 0);
     this.repeat('trim the history', 5000, () => retention.trimHistory());
     this.share('mend the schedules', MINUTE, () => this.schedules.mend());
@@ -34,7 +37,7 @@ export class UpkeepService {
   }
 
   stop(): void {
-    this.stopped = true;
+    this.stopping.abort();
     this.timers.forEach((timer) => clearTimeout(timer));
   }
 
@@ -47,8 +50,8 @@ export class UpkeepService {
 
   /** The period starts when the work ends, so a chore never overlaps itself. */
   private repeat(chore: string, periodMs: number, work: () => Promise<void>, waitMs = periodMs): void {
-    if (this.stopped) return;
-    const report = (error: unknown) => this.stopped || this.log.error(faultOf(error), `Cannot ${chore}`);
+    if (this.stopping.signal.aborted) return;
+    const report = (error: unknown) => this.stopping.signal.aborted || this.log.error(faultOf(error), `Cannot ${chore}`);
     const run = () =>
       void work()
         .catch(report)

@@ -1,5 +1,6 @@
 import type { Target } from '@saltern/queue';
 import { Option, type Command } from 'commander';
+import { ApiError } from './client.js';
 
 const TARGET_FLAGS: readonly (readonly [flags: string, type: Target['type'], help: string])[] = [
   ['-L, --list', 'list', 'the target is a list of IDs, with commas'],
@@ -51,4 +52,12 @@ export function rolloutRequest(
   const strategy = STRATEGY_FLAGS.map(([flags]) => [keyOf(flags), given.get(keyOf(flags))] as const);
   const batch = given.get('batch') ?? given.get('batchSize');
   return { target, targetType, function: fun, args, ...Object.fromEntries(strategy), batch };
+}
+
+/** Throws the API's complaint about a field again, with the flag that the operator typed in its place. */
+export function blameFlag(error: unknown): never {
+  if (!(error instanceof ApiError) || error.status !== 400) throw error;
+  const flagOf = (field: string) => STRATEGY_FLAGS.map(([flags]) => new Option(flags)).find((option) => option.attributeName() === field)?.long;
+  const fields = /(?<=^|; )(\w+)(\.\d+)?:|(?<=without )(\w+)/g;
+  throw new ApiError(error.status, error.message.replace(fields, (text, subject?: string, _item?: string, needed?: string) => flagOf(subject ?? needed ?? '') ?? text));
 }

@@ -4,7 +4,7 @@ import { reportFailure } from '../../report-failure.js';
 import { withApiOptions, type ApiOptions } from './api-options.js';
 import { ApiClient, ApiError } from './client.js';
 import { Follower, withFollowFlags, type FollowFlags } from './follow.js';
-import { rolloutRequest, withRolloutFlags } from './rollout-flags.js';
+import { blameFlag, rolloutRequest, withRolloutFlags } from './rollout-flags.js';
 import { examples, printJson } from './table.js';
 
 export interface StartFlags extends ApiOptions, FollowFlags {
@@ -29,7 +29,7 @@ export async function startRollout(path: string, body: unknown, flags: StartFlag
     flags.idempotencyKey === undefined ? undefined : { 'idempotency-key': encodeURI(flags.idempotencyKey) };
   let rollout: RolloutView;
   try {
-    rollout = await client.send<RolloutView>('POST', path, { body, headers });
+    rollout = await client.send<RolloutView>('POST', path, { body, headers }).catch(blameFlag);
   } catch (error) {
     reportFailure(error);
     if (error instanceof ApiError && error.status === NO_MATCH.status) process.exitCode = NO_MATCH.exitCode;

@@ -2,7 +2,7 @@ import type { ScheduleView } from '@saltern/queue';
 import type { Command } from 'commander';
 import { withApiOptions, type ApiOptions } from './api-options.js';
 import { ApiClient } from './client.js';
-import { rolloutRequest, withRolloutFlags } from './rollout-flags.js';
+import { blameFlag, rolloutRequest, withRolloutFlags } from './rollout-flags.js';
 import { describeCall, describeStrategy, describeTarget, printFields } from './rollout-show.js';
 import {
   examples,
@@ -31,9 +31,10 @@ async function add(name: string, target: string, fun: string, args: string[], fl
   const { cron, timezone, every, replace } = flags;
   const body = { ...rolloutRequest(target, fun, args, flags), cron, timezone, every };
   const client = ApiClient.open(flags);
-  const saved = replace
-    ? await client.send<ScheduleView>('PUT', pathOf(name), { body })
-    : await client.send<ScheduleView>('POST', '/v1/schedules', { body: { name, ...body } });
+  const saving = replace
+    ? client.send<ScheduleView>('PUT', pathOf(name), { body })
+    : client.send<ScheduleView>('POST', '/v1/schedules', { body: { name, ...body } });
+  const saved = await saving.catch(blameFlag);
   process.stdout.write(`Saved the schedule ${saved.name}. Its next tick is at ${formatTime(saved.nextAt)}.\n`);
 }
 
