@@ -10,7 +10,7 @@ import type { FastifyInstance, FastifyRequest, RouteOptions } from 'fastify';
 import { AuditService } from '../auth/audit.service.js';
 import { hasRole } from '../auth/permissions.js';
 import { TokenService } from '../auth/token.service.js';
-import type { AccessLevel, RouteDoc } from './access.js';
+import type { AccessLevel, Principal, RouteDoc } from './access.js';
 import { RateLimiter } from './rate-limiter.js';
 
 export interface Route {
@@ -24,6 +24,7 @@ export interface Route {
 @Injectable()
 export class Gate {
   readonly routes: Route[] = [];
+  private readonly forbidden = new RateLimiter();
   private readonly hostFailures = new RateLimiter();
 
   constructor(
@@ -56,12 +57,19 @@ export class Gate {
     if (!this.stores.connected) throw new ServiceUnavailableException('The planner cannot reach Redis for now');
     const principal = { ...(await this.tokens.authenticate(secret, request.ip)), address: request.ip };
     if (!hasRole(principal, access)) {
-      await this.audit.record(principal, 'request.forbid', `${request.method} ${request.routeOptions.url}`);
+      await this.noteForbidden(principal, request);
       throw new ForbiddenException(
         `This needs the role '${access}', and the token '${principal.name}' has '${principal.role}'`,
       );
     }
     request.principal = principal;
+  }
+
+  /** Only the first few, or a read token could push everything else out of the audit log. */
+  private async noteForbidden(principal: Principal, { method, routeOptions }: FastifyRequest): Promise<void> {
+    if (this.forbidden.secondsToWait(principal.name) > 0) return;
+    this.forbidden.fail(principal.name);
+    await this.audit.record(principal, 'request.forbid', `${method} ${routeOptions.url}`);
   }
 
   private admitHost(request: FastifyRequest, authorization: string | undefined): void {

@@ -21,12 +21,16 @@ export class RateLimiter {
     private readonly windowMs = 60_000,
   ) {}
 
+  /** 0 until the address has used up its failures. */
+  secondsToWait(address: string, now = Date.now()): number {
+    const window = this.windows.get(address);
+    return window && window.failures >= this.allowed ? Math.max(0, Math.ceil((window.endsAt - now) / 1000)) : 0;
+  }
+
   /** Answers 429 once the address has used up its failures. */
   check(address: string, now = Date.now()): void {
-    const window = this.windows.get(address);
-    if (window && window.endsAt > now && window.failures >= this.allowed) {
-      throw new TooManyRequests(Math.ceil((window.endsAt - now) / 1000));
-    }
+    const seconds = this.secondsToWait(address, now);
+    if (seconds > 0) throw new TooManyRequests(seconds);
   }
 
   fail(address: string, now = Date.now()): void {

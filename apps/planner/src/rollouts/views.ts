@@ -1,10 +1,14 @@
 import { statusOf, type HostRun, type HostRunView, type RolloutHead, type RolloutView } from '@saltern/queue';
 
+export function hostCountOf({ progress }: RolloutHead): number {
+  return Object.values(progress.counts).reduce((sum, count) => sum + count, 0);
+}
+
 export function viewOf(head: RolloutHead): RolloutView {
   const { trees, ...rollout } = head.rollout;
   const { counts, wave, waveSizes, finishedAt } = head.progress;
   const { pausedBy, cancelledBy } = head.controls;
-  const hosts = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  const hosts = hostCountOf(head);
   const tree = { snapshot: trees.states, commit: trees.commit };
   return {
     ...rollout,

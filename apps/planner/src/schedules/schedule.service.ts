@@ -10,6 +10,8 @@ import type { ScheduleRequest } from './schedule-request.js';
 /** Keeps the schedules, those of the API and those of the configuration, and their clocks. */
 @Injectable()
 export class ScheduleService {
+  private readonly declared: StoredSchedule[] = [];
+
   constructor(
     @Inject(LaunchService) private readonly launcher: LaunchService,
     @Inject(AuditService) private readonly audit: AuditService,
@@ -19,21 +21,21 @@ export class ScheduleService {
 
   /** Makes the configuration's schedules, as this planner read them, the declared ones. */
   async start(): Promise<void> {
-    const declared: StoredSchedule[] = [];
     for (const [name, definition] of this.settings.schedules) {
       const order = await this.launcher.orderDeclared(`schedules.${name}`, definition);
-      declared.push({ name, ...order, ...timingOf(definition.value), source: 'configuration' });
+      this.declared.push({ name, ...order, ...timingOf(definition.value), source: 'configuration' });
     }
     for (const { name, source } of await this.stores.schedules.list()) {
       if (source === 'configuration' && !this.settings.schedules.has(name)) await this.drop(name);
     }
-    for (const schedule of declared) await this.stores.schedules.save(schedule);
+    for (const schedule of this.declared) await this.stores.schedules.save(schedule);
     await this.mend();
   }
 
   /** Saving a schedule and setting its clock are two writes, and Redis can lose either. */
   async mend(): Promise<void> {
     const { schedules, clock } = this.stores;
+    for (const schedule of this.declared) if (!(await schedules.find(schedule.name))) await schedules.save(schedule);
     for (const schedule of await schedules.list()) await clock.set(schedule);
   }
 

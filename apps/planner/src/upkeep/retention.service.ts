@@ -2,6 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { Stores, type RolloutHead, type Trees } from '@saltern/queue';
 import { ThreadPool } from '../compile/thread-pool.js';
 import { HostDirectory } from '../hosts/host-directory.js';
+import { hostCountOf } from '../rollouts/views.js';
 import { PlannerSettings } from '../settings.js';
 
 /** Time for a terminal to fetch the results of a rollout that newer ones have already pushed out of the history. */
@@ -20,18 +21,18 @@ export class RetentionService {
     @Inject(PlannerSettings) private readonly settings: PlannerSettings,
   ) {}
 
-  /** Never removes a rollout that is still active. */
+  /** By count and age. It reads only what it removes, so it can run often. */
   async trimHistory(): Promise<void> {
-    const { rollouts } = this.stores;
-    const { count, ageMs } = this.settings.history;
-    const [active, lastInExcess] = await Promise.all([rollouts.activeIds(), rollouts.idFromNewest(count)]);
-    const now = Date.now();
-    for await (const { rollout, progress } of this.history(5)) {
-      const inExcess = lastInExcess !== undefined && rollout.id <= lastInExcess;
-      if (!inExcess && now - rollout.createdAt < ageMs) return;
-      const endedMsAgo = active.includes(rollout.id) ? 0 : now - (progress.finishedAt ?? now);
-      if (endedMsAgo > ageMs || (inExcess && endedMsAgo > READING_TIME_MS)) await rollouts.delete(rollout.id);
-    }
+    await this.trimUpTo(await this.stores.rollouts.idFromNewest(this.settings.history.count));
+  }
+
+  /** By the number of hosts' runs, which is what takes Redis's memory. The newest rollout stays, whatever its size. */
+  async trimRuns(): Promise<void> {
+    const heads: RolloutHead[] = [];
+    for await (const head of this.history(200)) heads.push(head);
+    let runs = 0;
+    const inExcess = heads.reverse().find((head, newer) => (runs += hostCountOf(head)) > this.settings.history.runs && newer > 0);
+    await this.trimUpTo(inExcess?.rollout.id);
   }
 
   async trimRecords(): Promise<void> {
@@ -46,6 +47,20 @@ export class RetentionService {
     const used: Trees[] = [];
     for await (const { rollout } of this.history(200)) used.push(rollout.trees);
     await this.pool.call('sweep', used);
+  }
+
+  /** Never removes a rollout that is still active. */
+  private async trimUpTo(lastInExcess: string | undefined): Promise<void> {
+    const { rollouts } = this.stores;
+    const { ageMs } = this.settings.history;
+    const active = await rollouts.activeIds();
+    const now = Date.now();
+    for await (const { rollout, progress } of this.history(5)) {
+      const inExcess = lastInExcess !== undefined && rollout.id <= lastInExcess;
+      if (!inExcess && now - rollout.createdAt < ageMs) return;
+      const endedMsAgo = active.includes(rollout.id) ? 0 : now - (progress.finishedAt ?? now);
+      if (endedMsAgo > ageMs || (inExcess && endedMsAgo > READING_TIME_MS)) await rollouts.delete(rollout.id);
+    }
   }
 
   /** Oldest first. */

@@ -32,6 +32,7 @@ export class UpkeepService {
     this.repeat('trim the history', 5000, () => retention.trimHistory());
     this.share('mend the schedules', MINUTE, () => this.schedules.mend());
     this.share('gather the mine', MINUTE / 2, () => this.mine.gatherDue());
+    this.share('trim runs', MINUTE, () => retention.trimRuns());
     this.share('trim records', MINUTE, () => retention.trimRecords());
     this.share('sweep snapshots', 15 * MINUTE, () => retention.sweepSnapshots());
   }

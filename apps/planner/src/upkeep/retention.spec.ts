@@ -1,0 +1,64 @@
+import { afterAll, beforeAll, beforeEach, expect, it } from '@jest/globals';
+import { PlannerKeys, Stores } from '@saltern/queue';
+import { RedisServer } from '../../../../test/support/fleet/redis-server.js';
+import { Scratch } from '../../../../test/support/fleet/scratch.js';
+import { RolloutState } from '../driver/rollout-state.js';
+import { RetentionService } from './retention.service.js';
+
+const HOUR = 3600_000;
+const scratch = new Scratch();
+let server: RedisServer;
+let redis;
+let stores: Stores;
+
+beforeAll(async () => {
+  server = await RedisServer.start(scratch.path('redis'));
+  redis = server.client();
+  stores = await Stores.open({ redis, keys: PlannerKeys.load(scratch.root) });
+});
+
+beforeEach(() => redis.flushall());
+
+afterAll(async () => {
+  await stores?.close();
+  await server?.stop();
+  scratch.remove();
+});
+
+/** Each is `[hosts, hours since it ended]`, oldest first. One without an end is still active. */
+async function record(...rollouts: [number, number?][]): Promise<void> {
+  for (const [index, [size, hoursAgo]] of rollouts.entries()) {
+    const rollout = { id: String(index), createdAt: Date.now() - 100 * HOUR } as never;
+    const state = RolloutState.begin(rollout, Array.from({ length: size }, (_, host) => `h${host}`));
+    await stores.rollouts.create({ ...state.takeCommit(), rollout, sealedCall: Buffer.from('call') });
+    if (hoursAgo === undefined) continue;
+    const lease = await stores.lease(String(index), HOUR);
+    state.now = Date.now() - hoursAgo * HOUR;
+    state.finish('succeeded');
+    await lease.commit(state.takeCommit());
+    await lease.retire();
+  }
+}
+
+async function keptBy(chore: 'trimHistory' | 'trimRuns', bounds: object): Promise<string> {
+  const history = { count: 100, runs: 100, ageMs: 200 * HOUR, ...bounds };
+  await new RetentionService(stores, undefined, undefined, { history } as never)[chore]();
+  return (await stores.rollouts.oldest(100)).map(({ rollout }) => rollout.id).join();
+}
+
+it('keeps the newest by count, and whatever is active, and leaves no keys behind', async () => {
+  await record([1, 4], [1], [1, 3], [1, 2], [1, 1]);
+  expect(await keptBy('trimHistory', { count: 2 })).toBe('1,3,4');
+  expect(await redis.keys('*:rollout:[02]*')).toEqual([]);
+});
+
+it('goes by the age of the end, not of the start', async () => {
+  await record([1, 1], [1, 30], [1], [1, 2]);
+  expect(await keptBy('trimHistory', { ageMs: 24 * HOUR })).toBe('0,2,3');
+});
+
+it('bounds the runs of hosts, but keeps the newest rollout', async () => {
+  await record([4, 3], [4, 2], [4, 1]);
+  expect(await keptBy('trimRuns', { runs: 8 })).toBe('1,2');
+  expect(await keptBy('trimRuns', { runs: 1 })).toBe('2');
+});
