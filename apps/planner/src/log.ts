@@ -13,7 +13,8 @@ export abstract class PlannerLog {
 /** Where an unexpected error came from. Its message is left out, because it may quote the data that caused it. */
 export function faultOf(error: unknown): Fields {
   if (!(error instanceof Error)) return { fault: typeof error };
-  if (error instanceof StoredVersionError || error instanceof SealError) return { fault: error.constructor.name, cause: error.message };
+  if (error instanceof StoredVersionError || error instanceof SealError)
+    return { fault: error.constructor.name, cause: error.message };
   const frames = error.stack?.slice(error.stack.indexOf(error.message) + error.message.length).match(/(?<=^ +at ).*/gm);
   // Redis begins each of its errors with a word for its kind, such as OOM.
   const code = error.name === 'ReplyError' ? /^[A-Z]+/.exec(error.message)?.[0] : systemCodeOf(error);

@@ -46,7 +46,11 @@ export class PlannerSettings {
     this.leaseMs = milliseconds('rollout_lease_seconds', 10);
     this.hostCallMs = milliseconds('host_call_seconds', 120);
     this.mineMs = option(config, 'mine_interval', atLeast(0.01).default(60, '')) * 60_000;
-    this.history = { count: count('history_count', 1000), runs: count('history_runs', 50_000), ageMs: milliseconds('history_seconds', 30 * DAY) };
+    this.history = {
+      count: count('history_count', 1000),
+      runs: count('history_runs', 50_000),
+      ageMs: milliseconds('history_seconds', 30 * DAY),
+    };
     this.eventsMs = milliseconds('event_seconds', DAY);
     this.auditMs = milliseconds('audit_seconds', 90 * DAY);
     this.schedules = readNamed(config, 'schedules', scheduleRequestSchema);

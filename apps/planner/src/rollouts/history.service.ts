@@ -3,16 +3,7 @@ import type { CallOutcome } from '@saltern/contracts';
 import type { Problem } from '@saltern/diagnostics';
 import { decodeWire, encodeWire } from '@saltern/python';
 import { statusOf, Stores } from '@saltern/queue';
-import type {
-  HostReport,
-  HostRun,
-  HostRunView,
-  HostStatus,
-  Page,
-  RolloutHead,
-  RolloutView,
-  RunGraph,
-} from '@saltern/queue';
+import type { HostReport, HostRunView, HostStatus, Page, RolloutHead, RolloutView, RunGraph } from '@saltern/queue';
 import { hostFilter, mayCall, problemsFor, seesEverything } from '../auth/permissions.js';
 import type { Principal } from '../http/access.js';
 import { pageByName, pageOf, type PageQuery } from '../http/paging.js';

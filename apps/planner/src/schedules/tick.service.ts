@@ -23,7 +23,9 @@ export class TickService {
   ) {}
 
   async start(stop: AbortSignal): Promise<void> {
-    await this.awaitHostsAfterOutage(stop).catch((error: unknown) => this.log.warn(faultOf(error), 'Cannot look for missed ticks'));
+    await this.awaitHostsAfterOutage(stop).catch((error: unknown) =>
+      this.log.warn(faultOf(error), 'Cannot look for missed ticks'),
+    );
     if (!stop.aborted) this.stores.clock.listen(({ schedule, id }) => this.tick(schedule, id));
   }
 

@@ -31,7 +31,9 @@ export class RetentionService {
     const heads: RolloutHead[] = [];
     for await (const head of this.history(200)) heads.push(head);
     let runs = 0;
-    const inExcess = heads.reverse().find((head, newer) => (runs += hostCountOf(head)) > this.settings.history.runs && newer > 0);
+    const inExcess = heads
+      .reverse()
+      .find((head, newer) => (runs += hostCountOf(head)) > this.settings.history.runs && newer > 0);
     await this.trimUpTo(inExcess?.rollout.id);
   }
 

@@ -29,7 +29,10 @@ afterAll(async () => {
 async function record(...rollouts: [number, number?][]): Promise<void> {
   for (const [index, [size, hoursAgo]] of rollouts.entries()) {
     const rollout = { id: String(index), createdAt: Date.now() - 100 * HOUR } as never;
-    const state = RolloutState.begin(rollout, Array.from({ length: size }, (_, host) => `h${host}`));
+    const state = RolloutState.begin(
+      rollout,
+      Array.from({ length: size }, (_, host) => `h${host}`),
+    );
     await stores.rollouts.create({ ...state.takeCommit(), rollout, sealedCall: Buffer.from('call') });
     if (hoursAgo === undefined) continue;
     const lease = await stores.lease(String(index), HOUR);

@@ -52,7 +52,8 @@ export class UpkeepService {
   /** The period starts when the work ends, so a chore never overlaps itself. */
   private repeat(chore: string, periodMs: number, work: () => Promise<void>, waitMs = periodMs): void {
     if (this.stopping.signal.aborted) return;
-    const report = (error: unknown) => this.stopping.signal.aborted || this.log.error(faultOf(error), `Cannot ${chore}`);
+    const report = (error: unknown) =>
+      this.stopping.signal.aborted || this.log.error(faultOf(error), `Cannot ${chore}`);
     const run = () =>
       void work()
         .catch(report)

@@ -12,8 +12,17 @@ let server: RedisServer;
 let redis;
 
 const step = (revision: number, host: string) =>
-  ({ revision, progress: { wave: revision }, hosts: [], jobs: [], reports: [], standings: [], events: [{ host }] }) as never;
-const told = async (position = STREAM_START) => (await new EventStream(redis).read(position)).events.map((event) => event['host']);
+  ({
+    revision,
+    progress: { wave: revision },
+    hosts: [],
+    jobs: [],
+    reports: [],
+    standings: [],
+    events: [{ host }],
+  }) as never;
+const told = async (position = STREAM_START) =>
+  (await new EventStream(redis).read(position)).events.map((event) => event['host']);
 
 beforeAll(async () => {
   server = await RedisServer.start(scratch.path('redis'));
@@ -22,7 +31,13 @@ beforeAll(async () => {
 
 beforeEach(async () => {
   await redis.flushall();
-  await new RolloutStore(redis).create({ rollout: { id: '1' }, progress: {}, hosts: [], events: [], sealedCall: Buffer.of(1) } as never);
+  await new RolloutStore(redis).create({
+    rollout: { id: '1' },
+    progress: {},
+    hosts: [],
+    events: [],
+    sealedCall: Buffer.of(1),
+  } as never);
 });
 
 afterAll(async () => {

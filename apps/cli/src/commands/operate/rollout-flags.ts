@@ -57,7 +57,14 @@ export function rolloutRequest(
 /** Throws the API's complaint about a field again, with the flag that the operator typed in its place. */
 export function blameFlag(error: unknown): never {
   if (!(error instanceof ApiError) || error.status !== 400) throw error;
-  const flagOf = (field: string) => STRATEGY_FLAGS.map(([flags]) => new Option(flags)).find((option) => option.attributeName() === field)?.long;
+  const flagOf = (field: string) =>
+    STRATEGY_FLAGS.map(([flags]) => new Option(flags)).find((option) => option.attributeName() === field)?.long;
   const fields = /(?<=^|; )(\w+)(\.\d+)?:|(?<=without )(\w+)/g;
-  throw new ApiError(error.status, error.message.replace(fields, (text, subject?: string, _item?: string, needed?: string) => flagOf(subject ?? needed ?? '') ?? text));
+  throw new ApiError(
+    error.status,
+    error.message.replace(
+      fields,
+      (text, subject?: string, _item?: string, needed?: string) => flagOf(subject ?? needed ?? '') ?? text,
+    ),
+  );
 }
