@@ -8,8 +8,8 @@ import { caseNames, layOut, observe, play, readCase } from './case.js';
 /** Under `saltern call` these fail at the state's turn. The design has the planner refuse the whole plan instead. */
 const REFUSED_BY_THE_PLANNER = ['runtime/unknown-state-function', 'requisites/listen-missing-target'];
 
-/** About what only a masterless Salt does. */
-const LOCAL_ONLY = ['pillar/masterless-run-sees-a-first-pass'];
+/** About what only `salt-call` does: it compiles pillar twice, and prints bytes as Python writes them. */
+const LOCAL_ONLY = /^pillar\/(masterless-|file-tree$)/;
 
 /** Their steps pin exit codes that `salt-call` has and `salt` has not, so only their files are compared. */
 const ABOUT_EXIT_CODES = ['cmd/functions-shell-and-exit-codes', 'compile/apply-empty-sls'];
@@ -41,7 +41,7 @@ async function check(fleet, name) {
 /** Cases with the same configuration share a fleet. */
 export function playThroughFleet({ configured }) {
   const byConfig = new Map();
-  for (const name of caseNames().filter((each) => !LOCAL_ONLY.includes(each))) {
+  for (const name of caseNames().filter((each) => !LOCAL_ONLY.test(each))) {
     const { config } = readCase(name);
     if ((config !== '') === configured) byConfig.set(config, [...(byConfig.get(config) ?? []), name]);
   }

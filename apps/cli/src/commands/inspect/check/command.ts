@@ -37,7 +37,9 @@ export function registerCheck(program: Command): void {
 async function pinnedGrains(flags: CheckFlags): Promise<string[]> {
   if (flags.pinnedGrains !== undefined) return flags.pinnedGrains.split(',');
   if (!hasSettings(flags, 'master')) return [];
-  const { grainsPinnedEverywhere } = await import('@saltern/queue');
+  const { grainsPinnedEverywhere } = (await import(
+    new URL('./pinned-grains.js', import.meta.url).href
+  )) as typeof import('./pinned-grains.entry.js');
   return [...grainsPinnedEverywhere(configFromFlags(flags, 'master').rootDir)];
 }
 

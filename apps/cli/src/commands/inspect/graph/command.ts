@@ -14,8 +14,10 @@ import { draw, type Drawing } from './drawing.js';
 import { chunksFromHighData } from './high-data.js';
 
 async function toSvg(drawing: Drawing): Promise<string> {
-  const { instance } = await import('@viz-js/viz');
-  return (await instance()).renderString(toDot(drawing), { format: 'svg' }).trimEnd();
+  const graphviz = (await import(
+    new URL('./graphviz.js', import.meta.url).href
+  )) as typeof import('./graphviz.entry.js');
+  return graphviz.dotToSvg(toDot(drawing));
 }
 
 const FORMATS = {
