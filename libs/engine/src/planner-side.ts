@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { withOptions } from '@saltern/config';
-import type { CallOutcome, Config, FileServer, FunctionCall, FunctionSet } from '@saltern/contracts';
+import type { CallOutcome, Config, FileServer, FunctionCall, FunctionSet, WritableHost } from '@saltern/contracts';
 import type { Problem } from '@saltern/diagnostics';
+import { collectGrains } from '@saltern/host/grains';
 import type { Plan } from '@saltern/plan';
 import { deepCopy, Dict, encodeWire, type Value } from '@saltern/python';
 import { pillarAt, type CompileSite } from './compile-site.js';
-import { onThisMachine, type Log } from './minion.js';
+import type { HostAccess, Log } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
 import { hostAt } from './perform.js';
 import { prepareWork } from './prepare.js';
@@ -62,6 +63,18 @@ function sharedTreeOptions(planner: Config): Dict {
   );
 }
 
+const plannerGrains = new WeakMap<Config, Dict>();
+
+/** With the planner's own grains: the host's would let it choose the shell, and so the program that runs here. */
+function onPlanner(config: Config): HostAccess {
+  let machine: WritableHost | undefined;
+  return (definition, call, minion) => {
+    const grains = plannerGrains.get(config) ?? collectGrains(config);
+    plannerGrains.set(config, grains);
+    return definition.invoke(call, minion, (machine ??= hostAt({}, grains)));
+  };
+}
+
 function compileSite(site: PlannerSite): CompileSite {
   const { config, host, functions, log } = site;
   // Templates may change what they are given, and the profile outlives this compile.
@@ -84,7 +97,7 @@ function compileSite(site: PlannerSite): CompileSite {
     pillars: {
       config: withOptions({ ...config, id: host.id }, { ...pillarOptions, __cli: 'salt-master' }),
       files: site.pillars,
-      reachHost: onThisMachine(hostAt({}, grains)),
+      reachHost: onPlanner(config),
     },
   };
 }
