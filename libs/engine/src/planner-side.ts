@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { withOptions } from '@saltern/config';
 import type { CallOutcome, Config, FileServer, FunctionCall, FunctionSet, WritableHost } from '@saltern/contracts';
-import type { Problem } from '@saltern/diagnostics';
+import { errorAt, type Problem } from '@saltern/diagnostics';
 import { collectGrains } from '@saltern/host/grains';
 import type { Plan } from '@saltern/plan';
-import { deepCopy, Dict, encodeWire, type Value } from '@saltern/python';
+import { deepCopy, Dict, encodeWire, isTruthy, str, type PlainRecord, type Value } from '@saltern/python';
 import { pillarAt, type CompileSite } from './compile-site.js';
-import type { HostAccess, Log } from './minion.js';
+import { findFunction, type HostAccess, type Log } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
 import { hostAt } from './perform.js';
 import { prepareWork } from './prepare.js';
@@ -57,6 +57,15 @@ const TREE_OPTIONS = [
 /** A host is not trusted, so it cannot choose which keyring or programs the planner uses on its behalf. */
 const PLANNER_ONLY = /^(gpg_|limits$|renderer_|ext_pillar|decrypt_pillar|file_ignore_|fileserver_)/;
 
+/** The planner's credentials, and arguments meant for other hosts. `pillar_opts` would hand them to every host. */
+const PRIVATE_OPTIONS = /^(redis_|(join_token|webhooks|notify|schedules)$)/;
+
+function pillarConfig(planner: Config, options: PlainRecord): Config {
+  const config = withOptions(planner, options);
+  for (const name of planner.opts.keys()) if (PRIVATE_OPTIONS.test(str(name))) config.opts.delete(name);
+  return config;
+}
+
 function sharedTreeOptions(planner: Config): Dict {
   return new Dict(
     TREE_OPTIONS.flatMap((name) => (planner.opts.has(name) ? [[name, planner.opts.get(name) ?? null]] : [])),
@@ -95,7 +104,7 @@ function compileSite(site: PlannerSite): CompileSite {
       reachHost: (_, call) => site.askHost(call),
     },
     pillars: {
-      config: withOptions({ ...config, id: host.id }, { ...pillarOptions, __cli: 'salt-master' }),
+      config: pillarConfig({ ...config, id: host.id }, { ...pillarOptions, __cli: 'salt-master' }),
       files: site.pillars,
       reachHost: onPlanner(config),
     },
@@ -107,8 +116,18 @@ export function pillarFor(site: PlannerSite, call?: FunctionCall): Promise<{ pil
   return pillarAt(compileSite(site), (call && readStateCall(call)) ?? {});
 }
 
+/** Salt lets `cmd.run` and others swallow `test=True` and run for real, which nobody who typed it wants of a fleet. */
+function falseDryRun({ fun, kwargs }: FunctionCall): Problem | undefined {
+  const definition = findFunction(fun);
+  if (!isTruthy(kwargs.get('test')) || definition?.runs !== 'on-host' || 'test' in definition.parameters)
+    return undefined;
+  return errorAt(undefined, 'no-dry-run', `${fun} has no dry run`, { hint: 'Leave out test=True to run it for real.' });
+}
+
 /** Compiles and validates a call for one host. The job holds that host's pillar, so it must be sealed. */
 export async function prepare(call: FunctionCall, site: PlannerSite): Promise<Prepared> {
+  const mistake = falseDryRun(call);
+  if (mistake) return { kind: 'done', outcome: refusal([mistake]), warnings: [] };
   const prepared = await prepareWork(call, compileSite(site));
   if (prepared.kind === 'done') return prepared;
   const { warnings } = prepared;
