@@ -5,30 +5,9 @@ import fs from 'node:fs';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { Fleet, freePort, gate, Part, saltern, until } from '../support/fleet/index.js';
-import { RolloutHandle, tracing } from './testing/rollouts.js';
-
-const SECRET = 'pillar-secret-7731';
-
-const states = {
-  'hooked.sls': tracing('hooked'),
-  'once.sls': tracing('once'),
-  'gated.sls': tracing('gated', gate('gated')),
-  'leaky.sls': `
-file:
-  file.managed:
-    - name: $WORK/{{ pillar.secret }}
-    - contents_pillar: secret
-command:
-  cmd.run:
-    - name: echo {{ pillar.secret }}; false
-    - retry: {attempts: 2, interval: 0}
-blocked:
-  test.nop:
-    - require: [command]
-`,
-  'leaky_invalid.sls': 'a:\n  test.nop:\n    - require: [{{ pillar.secret }}]\n',
-};
+import { Fleet, freePort, Part, saltern, until } from '../support/fleet/index.js';
+import { SECRET, states } from './testing/api-tree.js';
+import { RolloutHandle } from './testing/rollouts.js';
 
 let fleet: Fleet;
 let receiver: http.Server;

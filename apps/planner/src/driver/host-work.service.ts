@@ -42,6 +42,14 @@ export function assignmentOf(rollout: Rollout, call: string): Assignment {
   return { rollout, call, isPing };
 }
 
+/** Nothing shows finer times, and their random digits would be a quarter of a stored run. */
+function toMicroseconds(outcome: CallOutcome): CallOutcome {
+  if (outcome.kind !== 'states') return outcome;
+  const round = (ms: number) => Math.round(ms * 1000) / 1000;
+  const results = outcome.results.map((state) => ({ ...state, startedAt: round(state.startedAt), durationMs: round(state.durationMs) }));
+  return { ...outcome, results };
+}
+
 /** The slow things done for one host of a rollout. Each is safe to repeat, and one host's trouble ends with that host. */
 @Injectable()
 export class HostWork {
@@ -79,7 +87,7 @@ export class HostWork {
         if (end.kind !== 'finished') return end;
         const { outcome, startedAt, endedAt } = end;
         await ownTurn();
-        const sealed = this.stores.sealer.seal(encodeWire(outcome), SEALED_AT.report(id, run.host, run.step));
+        const sealed = this.stores.sealer.seal(encodeWire(toMicroseconds(outcome)), SEALED_AT.report(id, run.host, run.step));
         const lastStanding = outcome.kind === 'states' ? await this.stores.fleet.standing(run.host) : undefined;
         return { startedAt, endedAt, sealed, lastStanding, summary: summarize(outcome) };
       } catch (error) {
