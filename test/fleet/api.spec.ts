@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { Fleet, freePort, Part, saltern, until } from '../support/fleet/index.js';
 import { SECRET, states } from './testing/api-tree.js';
-import { RolloutHandle } from './testing/rollouts.js';
+import { eventsOf, RolloutHandle } from './testing/rollouts.js';
 
 let fleet: Fleet;
 let receiver: http.Server;
@@ -165,6 +165,14 @@ describe('tokens', () => {
       expect(gist(withheld)).toEqual(gist(whole));
     },
   );
+
+  it('with the read role do not see the argument of state.single, and nor does the event stream', async () => {
+    const args = ['test.nop', `name=${SECRET}`];
+    const rollout = await RolloutHandle.start(fleet, { target: 'web1', function: 'state.single', args });
+    expect((await rollout.ended()).status).toBe('succeeded');
+    const { body } = await fleet.api('GET', `/v1/rollouts/${rollout.id}/hosts/web1`, { token: tokens.read });
+    expect(JSON.stringify([body, await eventsOf(fleet, rollout.id)])).not.toContain(SECRET);
+  });
 
   it('can be limited to targets and functions, and then see nothing else', async () => {
     const created = await fleet.cli(

@@ -16,10 +16,13 @@ const LONGEST_NAME = 200;
 
 const hasChanges = ({ result, changes }: StateResult) => result === null || changes.size > 0;
 
+/** The ID of a `state.single` is its name, which is an argument of the call and may be a secret. */
+export const publicIdOf = ({ sls, id }: StateResult) => (sls === '' ? 'single' : id);
+
 function factOf(state: StateResult): StateFact {
   return {
     sls: state.sls.slice(0, LONGEST_NAME),
-    id: state.id.slice(0, LONGEST_NAME),
+    id: publicIdOf(state).slice(0, LONGEST_NAME),
     function: state.fun.slice(0, LONGEST_NAME),
     result: state.result,
     changed: hasChanges(state),

@@ -22,4 +22,3 @@ blocked:
 `,
   'leaky_invalid.sls': 'a:\n  test.nop:\n    - require: [{{ pillar.secret }}]\n',
 };
-

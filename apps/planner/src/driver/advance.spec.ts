@@ -102,6 +102,22 @@ describe('a rollout', () => {
     fc.assert(property, { seed: 6, numRuns: 150 });
   });
 
+  it.each([
+    ['was only sent its run', 'main', false, 'queued'],
+    ['has been changed, and owes its health check', 'health', false, 'ready'],
+    ['may have started before this planner took over', 'main', true, 'ready'],
+  ] as const)('waits or goes on when an offline canary %s', (_, step, catchingUp, next) => {
+    const strategy = { waves: [1], health: 'check', waitOfflineSeconds: 600 };
+    const runs = [
+      { host: 'canary', status: 'queued', step, wave: 1 },
+      { host: 'next', status: 'ready', step: 'main' },
+    ];
+    const state = new RolloutState({ strategy } as never, { wave: 1, waveSizes: [1, 1], counts: {} }, runs as never, 2);
+    const fleet = new Map(runs.map(({ host }) => [host, { online: host === 'next', busy: false }]));
+    for (let steps = 0; steps < 3; steps += 1) advance(state, { fleet, controls: {}, catchingUp });
+    expect(state.hosts.get('next').status).toBe(next);
+  });
+
   it('gives the place of a canary that never ran to the next host', () => {
     const { state } = simulate(['vanishes', 'fails', 'succeeds'], { waves: [1, '100%'], maxFailures: 0 });
     expect([...state.hosts.values()].map(({ status, wave }) => [status, wave])).toEqual([

@@ -12,6 +12,8 @@ export interface Presence {
 export interface Surroundings {
   readonly controls: Controls;
   readonly fleet: ReadonlyMap<string, Presence>;
+  /** This planner has only just taken the rollout, and may not have heard yet that a queued run has started. */
+  readonly catchingUp?: boolean;
 }
 
 /** Moves the rollout on as far as it can go now. Returns the time at which it can go further without any news. */
@@ -124,11 +126,14 @@ class Advance {
     if (approved && rested && !paused) this.openNextWave();
   }
 
-  /** Its run waits in its queue for it to return, and holds nobody else up. */
-  private isAway({ host, status }: HostRun): boolean {
-    return (
-      status === 'queued' && this.strategy.waitOfflineSeconds !== undefined && !this.around.fleet.get(host)?.online
-    );
+  /**
+   * Its run waits in its queue for it to return, and holds nobody else up. A host that may have been changed is never
+   * away: the change itself may be what took it offline.
+   */
+  private isAway({ host, status, step }: HostRun): boolean {
+    const { fleet, catchingUp } = this.around;
+    const untouched = status === 'queued' && step === 'main' && !catchingUp;
+    return untouched && this.strategy.waitOfflineSeconds !== undefined && !fleet.get(host)?.online;
   }
 
   private active(): HostRun[] {

@@ -46,7 +46,11 @@ export function assignmentOf(rollout: Rollout, call: string): Assignment {
 function toMicroseconds(outcome: CallOutcome): CallOutcome {
   if (outcome.kind !== 'states') return outcome;
   const round = (ms: number) => Math.round(ms * 1000) / 1000;
-  const results = outcome.results.map((state) => ({ ...state, startedAt: round(state.startedAt), durationMs: round(state.durationMs) }));
+  const results = outcome.results.map((state) => ({
+    ...state,
+    startedAt: round(state.startedAt),
+    durationMs: round(state.durationMs),
+  }));
   return { ...outcome, results };
 }
 
@@ -87,7 +91,10 @@ export class HostWork {
         if (end.kind !== 'finished') return end;
         const { outcome, startedAt, endedAt } = end;
         await ownTurn();
-        const sealed = this.stores.sealer.seal(encodeWire(toMicroseconds(outcome)), SEALED_AT.report(id, run.host, run.step));
+        const sealed = this.stores.sealer.seal(
+          encodeWire(toMicroseconds(outcome)),
+          SEALED_AT.report(id, run.host, run.step),
+        );
         const lastStanding = outcome.kind === 'states' ? await this.stores.fleet.standing(run.host) : undefined;
         return { startedAt, endedAt, sealed, lastStanding, summary: summarize(outcome) };
       } catch (error) {

@@ -19,6 +19,7 @@ export interface DriverParts {
 }
 
 const LOOK_AGAIN_MS = 1000;
+const CATCH_UP_MS = 10_000;
 
 /** Bounds the size of one write to Redis. */
 const NEWS_PER_STEP = 100;
@@ -28,6 +29,7 @@ const NEWS_PER_STEP = 100;
  * under way, and a planner that takes over need only do again whatever it finds there.
  */
 export class RolloutDriver {
+  private readonly takenAt = Date.now();
   private readonly bell = new Bell();
   private readonly news: (() => void)[] = [];
   private readonly latestProgress = new Map<HostRun, RunProgress>();
@@ -66,7 +68,11 @@ export class RolloutDriver {
     for (const [run, progress] of this.latestProgress) hearProgress(state, run, progress);
     this.latestProgress.clear();
     for (const hear of this.news.splice(0, NEWS_PER_STEP)) hear();
-    const wakeAt = advance(state, { controls: head.controls, fleet });
+    const wakeAt = advance(state, {
+      controls: head.controls,
+      fleet,
+      catchingUp: state.now - this.takenAt < CATCH_UP_MS,
+    });
     const commit = state.takeCommit();
     if (commit) await lease.commit(commit);
     signal.throwIfAborted();

@@ -4,6 +4,9 @@ import type { MineItem, Trees } from '@saltern/queue';
 import type { GatheredMine, HostRef } from '../compile/protocol.js';
 import { wholePillar, type Workbench } from '../compile/workbench.js';
 
+/** A host writes its own list of functions, and other hosts' compiles wait for them all. */
+const LONGEST_GATHERING_MS = 30_000;
+
 interface MineFunction extends Omit<MineItem, 'value'> {
   readonly call: FunctionCall;
 }
@@ -40,9 +43,11 @@ export async function gatherMine(
   const definitions = new Dict(sources.flatMap((source) => (source instanceof Dict ? [...source] : [])));
   const items: MineItem[] = [];
   const failed: string[] = [];
+  const giveUpAt = Date.now() + LONGEST_GATHERING_MS;
   for (const [name, definition] of definitions) {
     const { call, ...item } = readMineFunction(str(name), definition);
     try {
+      if (Date.now() > giveUpAt) throw new HostError('No time is left');
       const request = { host: host.id, trees, call: encodeWire(call), pillar: encodeWire(pillar) };
       items.push({ ...item, value: await bench.main.call('askForMine', request) });
     } catch (error) {

@@ -1,4 +1,5 @@
 import type { CallOutcome, StateResult } from '@saltern/contracts';
+import { publicIdOf } from '@saltern/monitoring';
 import { Dict, toJson } from '@saltern/python';
 import { hasRole, problemsFor } from '../auth/permissions.js';
 import type { Principal } from '../http/access.js';
@@ -7,7 +8,8 @@ const WITHHELD = 'Not shown to this token';
 
 /** A name, a comment and the changes can all hold pillar values or command output. So can a tag, through the name. */
 function withholdState(state: StateResult): StateResult {
-  const { id, sls, fun, result, runNumber, startedAt, durationMs, place, skipped, interrupted, ignored, guard } = state;
+  const id = publicIdOf(state);
+  const { sls, fun, result, runNumber, startedAt, durationMs, place, skipped, interrupted, ignored, guard } = state;
   return {
     ...{ id, sls, fun, result, runNumber, startedAt, durationMs, place, skipped, interrupted, ignored, guard },
     tag: safeTag(state),
@@ -18,9 +20,9 @@ function withholdState(state: StateResult): StateResult {
   };
 }
 
-function safeTag({ fun, id, runNumber }: StateResult): string {
-  const [module, name] = fun.split('.');
-  return `${module}_|-${id}_|-${runNumber}_|-${name}`;
+function safeTag(state: StateResult): string {
+  const [module, name] = state.fun.split('.');
+  return `${module}_|-${publicIdOf(state)}_|-${state.runNumber}_|-${name}`;
 }
 
 /** A read token learns what happened to each state, and nothing that could quote pillar, a file or a command. */
