@@ -11,7 +11,7 @@ import { RolloutPage } from './rollout/rollout-page.js';
 import { useRoute } from './route.js';
 import { RunPage } from './run/run-page.js';
 import { Session, SignIn } from './session.js';
-import { Await, Empty, Page } from './ui/page.js';
+import { Await, Clock, Empty, Page } from './ui/page.js';
 
 const SECTIONS = { rollouts: 'Rollouts', hosts: 'Hosts', schedules: 'Schedules', slowest: 'Slowest states' };
 
@@ -52,7 +52,9 @@ function Shell() {
         <Await loading={caller}>
           {(token) => (
             <Session.Provider value={token}>
-              <PageAt key={steps.join('/')} steps={steps} />
+              <Clock>
+                <PageAt key={steps.join('/')} steps={steps} />
+              </Clock>
             </Session.Provider>
           )}
         </Await>
@@ -61,7 +63,7 @@ function Shell() {
   );
 }
 
-function PageAt({ steps: [section = 'rollouts', id, , host] }: { steps: readonly string[] }) {
+function PageAt({ steps: [section = 'rollouts', id, part, host] }: { steps: readonly string[] }) {
   if (section === 'hosts') return <HostsPage />;
   if (section === 'schedules') return <SchedulesPage />;
   if (section === 'slowest') return <SlowestPage />;
@@ -75,6 +77,6 @@ function PageAt({ steps: [section = 'rollouts', id, , host] }: { steps: readonly
     );
   }
   if (id === undefined) return <RolloutsPage />;
-  if (id === 'new') return <NewRolloutPage />;
+  if (id === 'new') return <NewRolloutPage dryRunId={part} />;
   return host === undefined ? <RolloutPage id={id} /> : <RunPage id={id} host={host} />;
 }

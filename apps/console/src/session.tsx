@@ -41,7 +41,9 @@ export function SignIn({ reason, onToken }: { reason?: string; onToken: (secret:
         )}
         <button class="primary">Sign in</button>
         <p class="quiet">
-          Make one with <code>saltern token create NAME --role run</code>. It is kept in this tab only.
+          Make one with <code>saltern token create NAME --role run</code>
+          <br />
+          The token is kept in this tab only.
         </p>
       </form>
     </main>

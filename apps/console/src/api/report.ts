@@ -31,6 +31,9 @@ export function verdictOf({ result, skipped, ignored, changes }: State): Verdict
   return skipped === 'cancelled' ? 'skipped' : ignored ? 'ignored' : 'failed';
 }
 
+/** Checking `onlyif` or `unless` takes time, even if the state is then skipped. */
+export const tookTime = ({ skipped }: State) => skipped === undefined || skipped === 'condition';
+
 /** The states that failed by themselves and so kept this one from running, nearest first. */
 export function rootCauses(state: State, states: readonly State[]): State[] {
   const byTag = new Map(states.map((each) => [each.tag, each]));

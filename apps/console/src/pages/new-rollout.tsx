@@ -1,6 +1,6 @@
 import type { Target } from '@saltern/queue';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { startDryRun, startForReal, type Order } from '../api/launch.js';
+import { orderBehind, startDryRun, startForReal, type Order } from '../api/launch.js';
 import { useAction } from '../api/use-action.js';
 import { useMay } from '../session.js';
 import { ConfirmButton } from '../ui/confirm.js';
@@ -21,7 +21,7 @@ const TARGET_TYPES: Readonly<Record<Target['type'], string>> = {
 
 const LIMITS = [
   ['waves', 'Waves', 'Such as 1,10%,100%. Empty is one wave.'],
-  ['maxFailures', 'Failures allowed', 'With waves, the first failure halts it.'],
+  ['maxFailures', 'Failures allowed', 'Empty allows none with waves, and any number without.'],
   ['batch', 'Hosts at once', 'A number or a share.'],
   ['health', 'Health check', 'An SLS that each wave must then pass.'],
 ] as const;
@@ -49,11 +49,12 @@ function readOrder(form: HTMLFormElement): Order {
   };
 }
 
-export function NewRolloutPage() {
+/** With `dryRunId`, the form starts as it was for that dry run. */
+export function NewRolloutPage({ dryRunId = '' }: { dryRunId?: string }) {
   return (
     <Page title="New rollout" parent={{ title: 'Rollouts', link: '#/rollouts' }}>
       {useMay('run') ? (
-        <OrderForm />
+        <OrderForm initial={orderBehind(dryRunId) ?? BLANK} />
       ) : (
         <Empty title="This token can only read">Starting a rollout needs the role run.</Empty>
       )}
@@ -61,9 +62,9 @@ export function NewRolloutPage() {
   );
 }
 
-function OrderForm() {
+function OrderForm({ initial }: { initial: Order }) {
   const form = useRef<HTMLFormElement>(null);
-  const [order, setOrder] = useState(BLANK);
+  const [order, setOrder] = useState(initial);
   const once = useMemo(() => crypto.getRandomValues(new Uint32Array(4)).join('-'), [order]);
   const { busy, error, perform } = useAction();
   const hasDryRun = order.function.startsWith('state.') && !order.function.startsWith('state.show_');
@@ -79,8 +80,8 @@ function OrderForm() {
       onSubmit={submit}
       aria-busy={busy}
     >
-      <CallFields />
-      <StrategyFields order={order} />
+      <CallFields initial={initial} order={order} />
+      <StrategyFields initial={initial} order={order} />
       <Failure error={error} />
       <div class="actions">
         <span class="quiet">
@@ -101,17 +102,22 @@ function OrderForm() {
   );
 }
 
-function CallFields() {
+interface FieldsProps {
+  readonly initial: Order;
+  readonly order: Order;
+}
+
+function CallFields({ initial, order }: FieldsProps) {
   return (
     <fieldset>
       <legend>What runs where</legend>
       <label class="field">
         Target
-        <input name="target" required placeholder="web*" spellcheck={false} />
+        <input name="target" required defaultValue={initial.target} placeholder="web*" spellcheck={false} />
       </label>
       <label class="field">
         Match by
-        <select name="targetType">
+        <select name="targetType" value={order.targetType}>
           {Object.entries(TARGET_TYPES).map(([type, title]) => (
             <option value={type}>{title}</option>
           ))}
@@ -119,31 +125,42 @@ function CallFields() {
       </label>
       <label class="field">
         Function
-        <input name="function" required defaultValue={BLANK.function} spellcheck={false} />
+        <input name="function" required defaultValue={initial.function} spellcheck={false} />
       </label>
       <label class="field">
         Arguments
-        <textarea name="args" rows={2} spellcheck={false} placeholder={'nginx,app\npillar={version: "2.1"}'} />
+        <textarea
+          name="args"
+          defaultValue={initial.args.join('\n')}
+          rows={2}
+          spellcheck={false}
+          placeholder={'nginx,app\npillar={version: "2.1"}'}
+        />
         <small>One on each line. With none, state.apply runs the highstate.</small>
       </label>
     </fieldset>
   );
 }
 
-function StrategyFields({ order }: { order: Order }) {
+function StrategyFields({ initial, order }: FieldsProps) {
   return (
     <fieldset>
       <legend>How the real run spreads</legend>
       {LIMITS.map(([name, title, help]) => (
         <label class="field">
           {title}
-          <input name={name} spellcheck={false} required={name === 'waves' && 'approval' in order.strategy} />
+          <input
+            name={name}
+            defaultValue={String(initial.strategy[name] ?? '')}
+            spellcheck={false}
+            required={name === 'waves' && 'approval' in order.strategy}
+          />
           <small>{help}</small>
         </label>
       ))}
       {SWITCHES.map(([name, title]) => (
         <label class="switch">
-          <input type="checkbox" name={name} /> {title}
+          <input type="checkbox" name={name} defaultChecked={name in initial.strategy} /> {title}
         </label>
       ))}
     </fieldset>

@@ -41,10 +41,10 @@ function causesIn(outcome: Outcome | undefined): Cause[] {
     }));
   }
   const failed = outcome?.kind === 'states' ? outcome.results.filter((state) => verdictOf(state) === 'failed') : [];
-  return failed.map(({ id, fun, place, comment }) => ({
+  return failed.map(({ id, fun, place, comment, changes: { stderr } }) => ({
     title: `${id} (${fun})`,
     place: place && placeText(place),
-    detail: comment,
+    detail: typeof stderr === 'string' ? `${comment}\n${stderr.trimEnd().split('\n').at(-1)}` : comment,
   }));
 }
 

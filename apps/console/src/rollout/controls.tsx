@@ -1,6 +1,6 @@
 import type { RolloutView } from '@saltern/queue';
 import { post } from '../api/client.js';
-import { orderBehind, startForReal } from '../api/launch.js';
+import { orderBehind, startForReal, type Order } from '../api/launch.js';
 import type { Action } from '../api/use-action.js';
 import { callText, plural, targetText } from '../format.js';
 import { openRollout, rolloutPath } from '../route.js';
@@ -11,49 +11,60 @@ interface ControlsProps extends Pick<Action, 'busy' | 'perform'> {
 }
 
 export function Controls(props: ControlsProps) {
-  return props.rollout.finishedAt === undefined ? <Steering {...props} /> : <NextStep {...props} />;
+  if (props.rollout.finishedAt === undefined) return <Steering {...props} />;
+  const order = orderBehind(props.rollout.id);
+  return order ? <AfterDryRun {...props} order={order} /> : <Retry {...props} />;
 }
 
+/** The row grows to the left, so that Approve never appears under a pointer that was going for Pause. */
 function Steering({ rollout: { id, status, wave }, busy, perform }: ControlsProps) {
   const send = (command: string, body?: object) => () => perform(() => post(`${rolloutPath(id)}/${command}`, body));
   if (status === 'cancelling') return null;
   return (
     <>
+      {status === 'awaiting-approval' && (
+        <button class="primary" aria-busy={busy} onClick={send('approve', { wave })}>
+          Approve wave {wave + 1}
+        </button>
+      )}
       <ConfirmButton label="Cancel rollout" question="Cancel this rollout?" kind="danger" onConfirm={send('cancel')}>
         No further host starts, and commands that are running are ended. What has changed stays changed.
       </ConfirmButton>
       <button aria-busy={busy} onClick={send(status === 'paused' ? 'resume' : 'pause')}>
         {status === 'paused' ? 'Resume' : 'Pause'}
       </button>
-      {status === 'awaiting-approval' && (
-        <button class="primary" aria-busy={busy} onClick={send('approve', { wave })}>
-          Approve wave {wave + 1}
-        </button>
+    </>
+  );
+}
+
+function AfterDryRun({ rollout, order, perform }: ControlsProps & { order: Order }) {
+  const { id, status, hosts, target } = rollout;
+  const { waves } = order.strategy;
+  return (
+    <>
+      <a class="button" href={`#/rollouts/new/${id}`}>
+        Edit
+      </a>
+      {status !== 'refused' && (
+        <ConfirmButton
+          label="Apply"
+          question={`Run ${callText(rollout)} on ${targetText(target)} for real?`}
+          kind="primary"
+          onConfirm={() => perform(() => startForReal(order, id))}
+        >
+          It goes out {waves ? `in waves of ${waves}` : 'in one wave'}, with the tree as it is now. The dry run matched{' '}
+          {plural(hosts, 'host')}
+          {status === 'succeeded' ? '' : ', and did not succeed'}.
+        </ConfirmButton>
       )}
     </>
   );
 }
 
-function NextStep({ rollout, perform }: ControlsProps) {
-  const { id, status, hosts, counts, target } = rollout;
-  const order = orderBehind(id);
-  if (status === 'refused') return null;
-  if (order) {
-    const { waves } = order.strategy;
-    return (
-      <ConfirmButton
-        label="Apply"
-        question={`Run ${callText(rollout)} on ${targetText(target)} for real?`}
-        kind="primary"
-        onConfirm={() => perform(() => startForReal(order, id))}
-      >
-        It goes out {waves ? `in waves of ${waves}` : 'in one wave'}, with the tree as it is now. The dry run matched{' '}
-        {plural(hosts, 'host')}.
-      </ConfirmButton>
-    );
-  }
+/** The same snapshot would be refused again. */
+function Retry({ rollout: { id, status, hosts, counts }, perform }: ControlsProps) {
   const left = hosts - (counts.succeeded ?? 0);
-  if (left === 0) return null;
+  if (left === 0 || status === 'refused') return null;
   const retry = async () => {
     const once = { 'idempotency-key': `console retry ${id}` };
     openRollout((await post<RolloutView>(`${rolloutPath(id)}/retry`, { remaining: true }, once)).id);

@@ -21,8 +21,8 @@ function listIn<K, V>(map: Map<K, V[]>, key: K): V[] {
   return list;
 }
 
-/** Up to `limit` states: the `seeds`, then those that are the fewest requisites away from them. */
-export function neighbourhood({ groups, links }: RunGraph, seeds: readonly number[], limit: number): Set<number> {
+/** Up to `limit` states: the `seeds`, then what they wait for and what waits for them, nearest first. */
+export function lineage({ groups, links }: RunGraph, seeds: readonly number[], limit: number): Set<number> {
   const groupsOf = new Map<number, number[]>();
   groups.forEach((members, group) => members.forEach((state) => listIn(groupsOf, state).push(group)));
   const facing = new Map<number, number[]>();
@@ -31,11 +31,14 @@ export function neighbourhood({ groups, links }: RunGraph, seeds: readonly numbe
     listIn(facing, targets).push(owners);
   }
   const reached = new Set(seeds.slice(0, limit));
-  for (const state of reached) {
+  const steps = [...reached].flatMap((state) => [-1, 1].map((direction) => ({ state, direction })));
+  for (const { state, direction } of steps) {
     for (const group of new Set(groupsOf.get(state)?.flatMap((own) => facing.get(own) ?? []))) {
-      for (const neighbour of groups[group] ?? []) {
+      for (const next of groups[group] ?? []) {
         if (reached.size >= limit) return reached;
-        reached.add(neighbour);
+        if (reached.has(next) || Math.sign(next - state) !== direction) continue;
+        reached.add(next);
+        steps.push({ state: next, direction });
       }
     }
   }
@@ -70,13 +73,9 @@ export function layOut(states: ReadonlySet<number>, edges: readonly Edge[]): Map
     const parents = (parentsOf.get(state) ?? []).flatMap((parent) => cells.get(parent) ?? []);
     const row = Math.max(-1, ...parents.map((parent) => parent.row)) + 1;
     const isFree = (column: number) => column >= 0 && !taken.has(`${row} ${column}`);
-    // An edge that skips a row would run behind whatever stands below its upper end.
-    const skipping = parents.filter((parent) => parent.row < row - 1);
-    const isClear = (column: number) =>
-      !skipping.some((parent) => parent.column === column && taken.has(`${parent.row + 1} ${column}`));
     const wanted = Math.floor(parents.reduce((sum, { column }) => sum + column, 0) / Math.max(1, parents.length));
     let step = 0;
-    while (!isFree(wanted + step) || !isClear(wanted + step)) step = step > 0 ? -step : 1 - step;
+    while (!isFree(wanted + step)) step = step > 0 ? -step : 1 - step;
     cells.set(state, { row, column: wanted + step });
     taken.add(`${row} ${wanted + step}`);
   }

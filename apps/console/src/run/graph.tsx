@@ -6,23 +6,36 @@ import { useLoaded } from '../api/use-loaded.js';
 import { plural } from '../format.js';
 import { indexAfterKey } from '../ui/keys.js';
 import { Await } from '../ui/page.js';
+import { reveal } from '../ui/reveal.js';
 import { labelOf, signOf, toneOf } from '../ui/status.js';
-import { edgesAmong, layOut, neighbourhood, type Cell } from './graph-layout.js';
+import { edgesAmong, layOut, lineage, type Cell } from './graph-layout.js';
 import type { Selection } from './selection.js';
 
-/** More than this cannot be read, so a larger run shows the states around the selected one. */
-const MOST_DRAWN = 80;
-const NODE = { width: 176, height: 46 };
-const PITCH = { x: 196, y: 84 };
+/** More than this cannot be read, so a larger run shows only the selected state's lineage. */
+const MOST_DRAWN = 50;
+const NODE = { width: 200, height: 46 };
+const PITCH = { x: 220, y: 84 };
 const MARGIN = 20;
 
 const cornerOf = ({ column, row }: Cell) => ({ x: MARGIN + column * PITCH.x, y: MARGIN + row * PITCH.y });
 
+const GAP = { x: PITCH.x - NODE.width, y: PITCH.y - NODE.height };
+const ARROW = 8;
+
+const bend = (fromX: number, fromY: number, x: number, y: number) =>
+  `C${fromX},${(fromY + y) / 2} ${x},${(fromY + y) / 2} ${x},${y}`;
+
+/** An edge that skips rows goes down between two columns, or it would seem to end at a state in its way. */
 function curve(from: Cell, to: Cell): string {
   const [start, end] = [cornerOf(from), cornerOf(to)];
   const [x1, y1, x2, y2] = [start.x + NODE.width / 2, start.y + NODE.height, end.x + NODE.width / 2, end.y];
-  const bend = (PITCH.y - NODE.height) / 2;
-  return `M${x1},${y1} C${x1},${y1 + bend} ${x2},${y1 + bend} ${x2},${y1 + 2 * bend - 6} V${y2 - 1}`;
+  const lane = x2 + (from.column < to.column ? -PITCH.x : PITCH.x) / 2 + ((from.row % 3) - 1) * (GAP.x / 4);
+  const [leaves, arrives] = [y1 + GAP.y, y2 - GAP.y];
+  const way =
+    to.row - from.row > 1
+      ? `${bend(x1, y1, lane, leaves)} V${arrives} ${bend(lane, arrives, x2, y2 - ARROW)}`
+      : bend(x1, y1, x2, y2 - ARROW);
+  return `M${x1},${y1} ${way} V${y2 - 1}`;
 }
 
 export function Graph({ path, ...selection }: Selection & { path: string }) {
@@ -38,7 +51,7 @@ function useLayout(graph: RunGraph, states: readonly State[], selected: State | 
   const centre = states.length > MOST_DRAWN ? selected : undefined;
   return useMemo(() => {
     const seeds = centre ? [centre, ...rootCauses(centre, states)] : states;
-    const numbers = neighbourhood(
+    const numbers = lineage(
       graph,
       seeds.map(({ runNumber }) => runNumber),
       MOST_DRAWN,
@@ -59,7 +72,8 @@ function Drawing({ graph, states, wanted, selected, onSelect }: Selection & { gr
   const width = Math.max(...corners.map(({ x }) => x)) + NODE.width + MARGIN;
   const height = Math.max(...corners.map(({ y }) => y)) + NODE.height + MARGIN;
   useLayoutEffect(() => {
-    view.current?.querySelector('[aria-selected=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    const cell = selected && cells.get(selected.runNumber);
+    if (cell && view.current) reveal(view.current, { ...cornerOf(cell), ...NODE });
   }, [selected]);
   const move = (event: KeyboardEvent) => {
     const next = wanted[indexAfterKey(event, selected ? wanted.indexOf(selected) : -1, wanted.length) ?? -1];
@@ -116,7 +130,7 @@ function Drawing({ graph, states, wanted, selected, onSelect }: Selection & { gr
       </div>
       <p class="quiet">
         {drawn.size < states.length &&
-          `Showing ${drawn.size} of ${plural(states.length, 'state')}, around the selected one. `}
+          `Showing ${drawn.size} of ${plural(states.length, 'state')}: the selected one, what it waits for and what waits for it. `}
         Solid arrows are require, dashed ones other requisites, and red ones carried a failure.
       </p>
     </>

@@ -45,7 +45,7 @@ function Run({ id, report }: { id: string; report: Report }) {
   const facts = {
     Wave: wave,
     Started: startedAt && <When at={startedAt} />,
-    'Waited in its queue': step === 'main' && queuedAt && startedAt && duration(startedAt - queuedAt),
+    Queued: step === 'main' && queuedAt && startedAt && duration(startedAt - queuedAt),
     Took: startedAt && finishedAt && duration(finishedAt - startedAt),
     Drift: drift && <Badge status="drifted" />,
   };

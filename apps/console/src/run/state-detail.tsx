@@ -1,4 +1,4 @@
-import { rootCauses, verdictOf, type State } from '../api/report.js';
+import { rootCauses, tookTime, verdictOf, type State } from '../api/report.js';
 import { duration, placeText, plural } from '../format.js';
 import { useMay } from '../session.js';
 import { Facts } from '../ui/page.js';
@@ -16,7 +16,7 @@ export function StateDetail({ state, states, onSelect }: DetailProps) {
   const facts = {
     Function: fun,
     SLS: sls,
-    Took: duration(state.durationMs),
+    Took: tookTime(state) && duration(state.durationMs),
     Name: name !== id && <code>{typeof name === 'string' ? name : JSON.stringify(name)}</code>,
     Source: place && <code>{placeText(place)}</code>,
   };

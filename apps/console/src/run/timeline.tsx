@@ -1,12 +1,13 @@
 import { useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { verdictOf, type State } from '../api/report.js';
+import { tookTime, verdictOf, type State } from '../api/report.js';
 import { duration, percent } from '../format.js';
 import { indexAfterKey } from '../ui/keys.js';
+import { reveal } from '../ui/reveal.js';
 import { labelOf, signOf, toneOf } from '../ui/status.js';
 import type { Selection } from './selection.js';
 
 const ROW_PIXELS = 34;
-const ROWS_IN_VIEW = 18;
+const ROWS_IN_VIEW = 30;
 const SPARE_ROWS = 10;
 
 interface Extent {
@@ -30,8 +31,7 @@ export function Timeline({ states, wanted, selected, onSelect }: Selection) {
   useLayoutEffect(() => {
     const element = list.current;
     if (!element) return;
-    const top = Math.max(0, index) * ROW_PIXELS;
-    element.scrollTop = Math.min(top, Math.max(element.scrollTop, top + ROW_PIXELS - element.clientHeight));
+    reveal(element, { x: 0, y: Math.max(0, index) * ROW_PIXELS, width: 0, height: ROW_PIXELS });
     setTopRow(Math.floor(element.scrollTop / ROW_PIXELS));
   }, [index, wanted.length]);
   const move = (event: KeyboardEvent) => {
@@ -55,7 +55,7 @@ export function Timeline({ states, wanted, selected, onSelect }: Selection) {
         aria-label="States in the order run"
         aria-activedescendant={selected && `${id}-${selected.runNumber}`}
         tabIndex={0}
-        style={{ maxHeight: `${ROWS_IN_VIEW * ROW_PIXELS}px` }}
+        style={{ maxHeight: `min(${ROWS_IN_VIEW * ROW_PIXELS}px, var(--room))` }}
         onKeyDown={move}
         onScroll={(event) => setTopRow(Math.floor(event.currentTarget.scrollTop / ROW_PIXELS))}
       >
@@ -104,7 +104,7 @@ function Row({ state, extent }: { state: State; extent: Extent }) {
           />
         ))}
       </span>
-      <span class="took">{duration(state.durationMs)}</span>
+      <span class="took">{tookTime(state) ? duration(state.durationMs) : 'not run'}</span>
     </>
   );
 }

@@ -43,7 +43,6 @@ const LABELS: Partial<Record<Status, string>> = {
   'awaiting-approval': 'awaiting approval',
   pending: 'would change',
   ignored: 'failure ignored',
-  invalid: 'invalid plan',
 };
 
 export const toneOf = (status: Status) => TONES[status];

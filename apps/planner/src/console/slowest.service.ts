@@ -51,7 +51,7 @@ export class SlowestService {
     let [runs, seen] = [0, 0];
     let since: number | undefined;
     for await (const run of this.sample(caller)) {
-      for (const state of run.results) if (!state.skipped) addTo(timings, state, run);
+      for (const state of run.results) if (!state.skipped || state.skipped === 'condition') addTo(timings, state, run);
       runs += 1;
       since = run.rollout.createdAt;
       seen += run.results.length;

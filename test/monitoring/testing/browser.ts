@@ -1,0 +1,38 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { chromium, type Browser, type Page } from 'playwright-core';
+
+const FLAGS = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+/** The system's own Chromium. Playwright downloads none. */
+export function launchBrowser(): Promise<Browser> {
+  const candidates = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, 'chromium'));
+  const executablePath = candidates.find((file) => fs.existsSync(file));
+  if (!executablePath) throw new Error('There is no chromium on PATH. `node scripts/setup.mjs --test` installs it.');
+  return chromium.launch({ executablePath, args: FLAGS });
+}
+
+/** A tab of its own. Script errors, breaches of the content policy and requests to elsewhere go into `faults`. */
+export async function openTab(browser: Browser, url: string, faults: string[]): Promise<Page> {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  page.setDefaultTimeout(60_000);
+  page.on('pageerror', (error) => faults.push(String(error.stack)));
+  page.on('console', (message) => {
+    if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))
+      faults.push(message.text());
+  });
+  page.on('request', (request) => request.url().startsWith(url) || faults.push(request.url()));
+  await page.goto(url);
+  return page;
+}
+
+/** Saves a picture if SCREENSHOTS names a folder. */
+export async function photograph(page: Page, name: string): Promise<void> {
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`) });
+}
