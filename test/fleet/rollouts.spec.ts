@@ -134,6 +134,20 @@ describe('waves', () => {
     expect(h3.queuedAt - Math.min(h1.finishedAt, h2.finishedAt)).toBeGreaterThanOrEqual(200);
   });
 
+  it("stops a batch at its first failure with Salt's --failhard", async () => {
+    const { code } = await fleet.run(
+      '*',
+      'state.apply',
+      sls('hard', 'test {{ grains.id }} != h2'),
+      '-b',
+      '1',
+      '--failhard',
+      '-l',
+      'quiet',
+    );
+    expect([code, traces('hard')]).toEqual([1, ['h1', 'h2']]);
+  });
+
   it('spreads the starts over the splay', async () => {
     const rollout = await start(sls('splay'), { splay: 0.8 });
     await rollout.ended();

@@ -6,7 +6,11 @@ import { Fleet, until } from '../support/fleet/index.js';
 let fleet: Fleet;
 
 beforeAll(async () => {
-  fleet = await Fleet.start({ workers: [], master: { auto_accept: false } });
+  const reload = `
+first: {test.succeed_with_changes: [reload_grains: True]}
+then: {file.managed: [name: $WORK/role, source: 'salt://role.jinja', template: jinja]}`;
+  const states = { 'reload.sls': reload, 'role.jinja': '{{ grains.role }}' };
+  fleet = await Fleet.start({ states, workers: [], master: { auto_accept: false } });
 });
 afterAll(() => fleet.stop());
 
@@ -32,6 +36,8 @@ it('keeps a host out until its key is accepted, and then holds it to its pinned 
   expect(await key('accept', 'web1', '--fingerprint', fingerprint, '--grain', 'role=web')).toMatchObject({ code: 0 });
   await worker.ready();
   expect(await grainsOf('web1')).toMatchObject({ id: 'web1', role: 'web', rack: 7 });
+  expect(await fleet.run('web1', 'state.apply', 'reload')).toMatchObject({ code: 0 });
+  expect(fs.readFileSync(`${fleet.work}/role`, 'utf8')).toBe('web');
   expect(JSON.parse((await key('-f', 'web*', '--out', 'json')).stdout)).toEqual({ minions: { web1: fingerprint } });
 });
 

@@ -19,7 +19,7 @@ import { runPlan } from '@saltern/run';
 import { builtInStates } from '@saltern/states';
 import { createMinion, findFunction, onThisMachine, type Log, type MinionParts } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
-import type { Work } from './work.js';
+import { PINNED_GRAINS, type Work } from './work.js';
 
 /** The machine that does the work: a worker's, or that of `saltern call`. */
 export interface WorkerSite {
@@ -83,7 +83,8 @@ async function performPlan(plan: Plan, parts: MinionParts, host: WritableHost, s
     reload: {
       grains() {
         const fresh = collectGrains({ ...loadConfig('minion', configDir), id: parts.config.id });
-        return Promise.resolve(refill(minion.grains, fresh));
+        const pinned = opts.get(PINNED_GRAINS);
+        return Promise.resolve(refill(minion.grains, pinned instanceof Dict ? new Dict([...fresh, ...pinned]) : fresh));
       },
       async pillar() {
         if (site.refreshPillar) refill(minion.pillar, await site.refreshPillar());

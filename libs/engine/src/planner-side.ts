@@ -12,7 +12,7 @@ import { hostAt } from './perform.js';
 import { prepareWork } from './prepare.js';
 import { readStateCall } from './state-call.js';
 import type { HostProfile } from './worker-side.js';
-import { encodeJob } from './work.js';
+import { encodeJob, PINNED_GRAINS } from './work.js';
 
 export interface PlannerSite {
   /** The planner's own. */
@@ -134,6 +134,7 @@ export async function prepare(call: FunctionCall, site: PlannerSite): Promise<Pr
   const options = new Dict([...sharedTreeOptions(site.config), ...prepared.work.options]);
   // A minion's own `failhard: True` holds even where the master's file does not ask for it.
   if (options.get('failhard') !== true) options.delete('failhard');
+  if (site.host.pinnedGrains?.size) options.set(PINNED_GRAINS, site.host.pinnedGrains);
   const work = { ...prepared.work, options };
   try {
     const job = encodeJob(work);

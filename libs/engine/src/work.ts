@@ -11,6 +11,9 @@ interface Surroundings {
   readonly options: Dict;
 }
 
+/** The option in which a job names the grains that `reload_grains` must leave as they are. */
+export const PINNED_GRAINS = '__pinned_grains';
+
 /** Something that a host is to do. */
 export type Work = Surroundings &
   (

@@ -12,6 +12,8 @@ export interface HostProfile {
   readonly id: string;
   readonly grains: Dict;
   readonly opts: Dict;
+  /** Those of the grains that an operator set. The planner adds this. */
+  readonly pinnedGrains?: Dict;
 }
 
 /** The worker's own credentials, which no template needs. */

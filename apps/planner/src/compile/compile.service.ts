@@ -64,8 +64,9 @@ export class CompileService {
   /** A host that has never reported has only the grains that the operator pinned. */
   private async profile(id: string): Promise<string> {
     const host = await this.link.hosts.status(id);
-    const grains = new Dict([...(host?.pinnedGrains ?? []), ['id', id]]);
-    return encodeWire(host?.profile ?? { id, grains, opts: new Dict() });
+    const pinnedGrains = host?.pinnedGrains;
+    const grains = new Dict([...(pinnedGrains ?? []), ['id', id]]);
+    return encodeWire({ id, grains, opts: new Dict(), ...host?.profile, pinnedGrains });
   }
 
   private async askHost(ticket: number, callId: string, call: string): Promise<string> {

@@ -3,7 +3,7 @@ import vm from 'node:vm';
 import { compileTarget, type CompiledTarget, type Target, type TargetHost } from '@saltern/compile';
 import { option } from '@saltern/config';
 import { arg, ArgumentError, type Config, type FunctionSet } from '@saltern/contracts';
-import { note, ProblemError, systemCodeOf, withNotes } from '@saltern/diagnostics';
+import { GuardTrip, note, ProblemError, systemCodeOf, withNotes } from '@saltern/diagnostics';
 import { Dict } from '@saltern/python';
 import type { Trees } from '@saltern/queue';
 import type { HostRef } from './protocol.js';
@@ -52,9 +52,19 @@ export async function matchHosts(bench: Workbench, request: MatchRequest): Promi
       const pillar = usesPillar ? await pillarToMatch(bench, request, host) : new Dict();
       if (pillar) candidates.push({ id: host.id, grains: profiles[index]?.grains ?? new Dict(), pillar });
     }
-    withinTimeLimit(() => matched.push(...candidates.filter(matches).map(({ id }) => id)));
+    withinTimeLimit(() => matched.push(...candidates.filter((host) => selects(matches, host)).map(({ id }) => id)));
   }
   return matched;
+}
+
+/** A host can report a grain that is too deep to compare. That host is left out, and the others are still matched. */
+function selects(matches: CompiledTarget['matches'], host: TargetHost): boolean {
+  try {
+    return matches(host);
+  } catch (error) {
+    if (error instanceof GuardTrip) return false;
+    throw error;
+  }
 }
 
 /** Taking a broken pillar for an empty one would let `not I@role:db` select a database. */

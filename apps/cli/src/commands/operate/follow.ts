@@ -1,10 +1,11 @@
 import type { CallOutcome } from '@saltern/contracts';
 import { formatProblem } from '@saltern/diagnostics';
-import { formatReturns, printable, type OutputStyle } from '@saltern/output';
+import { printable, type OutputStyle } from '@saltern/output';
 import type { RolloutView } from '@saltern/queue';
 import type { Command } from 'commander';
 import { addOutputFlags, openOutput, outputStyle, type OutputFlags } from '../../output-flags.js';
 import type { ApiClient } from './client.js';
+import { formatHosts } from './format-hosts.js';
 import { fetchResults, isEnding, returnOf, type HostResult } from './host-result.js';
 import { Progress } from './progress.js';
 import { Grouped, headline, Summary } from './summary.js';
@@ -79,13 +80,13 @@ export class Follower {
     if (grouped) this.invalid.add(run.host, outcome.problems.map(formatProblem));
     else if (forPeople && run.status === 'skipped') return;
     else if (this.flags.static) this.held.push([run.host, returnOf(result)]);
-    else this.write(formatReturns([[run.host, returnOf(result)]], this.style));
+    else this.write(formatHosts([[run.host, returnOf(result)]], this.style));
   }
 
   private conclude(rollout: RolloutView, progress: Progress): void {
     if (this.held.length > 0)
       this.write(
-        formatReturns(
+        formatHosts(
           this.held.sort(([a], [b]) => (a < b ? -1 : 1)),
           this.style,
         ),

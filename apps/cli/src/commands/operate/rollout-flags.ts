@@ -37,6 +37,7 @@ export function withRolloutFlags(command: Command): Command {
     command.addOption(new Option(flags, help).conflicts(targetKeys.filter((key) => key !== keyOf(flags))));
   }
   for (const [flags, help] of STRATEGY_FLAGS) command.option(flags, help);
+  command.addOption(new Option('--failhard', 'as in salt: the same as --max-failures 0').conflicts('maxFailures'));
   return command.addOption(new Option('--batch-size <amount>').conflicts('batch').hideHelp());
 }
 
@@ -51,7 +52,8 @@ export function rolloutRequest(
   const targetType = TARGET_FLAGS.find(([flags]) => given.has(keyOf(flags)))?.[1];
   const strategy = STRATEGY_FLAGS.map(([flags]) => [keyOf(flags), given.get(keyOf(flags))] as const);
   const batch = given.get('batch') ?? given.get('batchSize');
-  return { target, targetType, function: fun, args, ...Object.fromEntries(strategy), batch };
+  const maxFailures = given.has('failhard') ? 0 : given.get('maxFailures');
+  return { target, targetType, function: fun, args, ...Object.fromEntries(strategy), batch, maxFailures };
 }
 
 /** Throws the API's complaint about a field again, with the flag that the operator typed in its place. */

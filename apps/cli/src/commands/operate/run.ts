@@ -49,6 +49,7 @@ export function registerRun(program: Command): void {
     .argument('[arguments...]', 'values and KEY=VALUE pairs, read as YAML');
   withStartFlags(withRolloutFlags(command))
     .option('-t, --timeout <seconds>', 'for scripts written for salt; a host that is online is waited for in any case')
+    .option('-l, --log-level <level>', 'for scripts written for salt; this command keeps no log')
     .addHelpText(
       'after',
       examples(

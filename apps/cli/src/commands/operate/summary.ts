@@ -2,6 +2,7 @@ import { countsAsFailure, ExitCode, type CallOutcome, type StateResult } from '@
 import { formatOrigin, formatProblem } from '@saltern/diagnostics';
 import { str } from '@saltern/python';
 import type { RolloutView } from '@saltern/queue';
+import { unlessUnprintable } from './format-hosts.js';
 import { explainStatus, type HostResult } from './host-result.js';
 import { formatSeconds } from './table.js';
 
@@ -29,7 +30,10 @@ function describeState({ id, fun, place, comment }: StateResult): string {
 function failuresIn(outcome: CallOutcome | undefined): string[] {
   if (!outcome || outcome.exitCode === ExitCode.ok) return [];
   if (outcome.kind === 'refused') return outcome.problems.map(formatProblem);
-  if (outcome.kind === 'value') return [`Exit code ${outcome.exitCode}: ${shortened(str(outcome.value))}`];
+  if (outcome.kind === 'value') {
+    const text = unlessUnprintable(() => str(outcome.value), String);
+    return [`Exit code ${outcome.exitCode}: ${shortened(text)}`];
+  }
   // States that never ran only repeat the failure that kept them from it.
   const failed = outcome.results.filter(countsAsFailure);
   const causes = failed.filter(({ skipped }) => !skipped);

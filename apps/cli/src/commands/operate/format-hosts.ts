@@ -1,0 +1,33 @@
+import { ExitCode, type CallOutcome } from '@saltern/contracts';
+import { GuardTrip } from '@saltern/diagnostics';
+import { formatReturns, type OutputStyle } from '@saltern/output';
+import { PyError } from '@saltern/python';
+
+type Return = [host: string, outcome: CallOutcome];
+
+/** `format`'s text, or what `otherwise` makes of the reason that a host's data cannot be written. */
+export function unlessUnprintable<T>(format: () => T, otherwise: (why: string) => T): T {
+  try {
+    return format();
+  } catch (error) {
+    if (!(error instanceof GuardTrip || error instanceof PyError)) throw error;
+    return otherwise(`The host's return cannot be printed: ${error.message}`);
+  }
+}
+
+/** One host's return that is too deep, or that the format cannot hold, does not cost the others theirs. */
+export function formatHosts(returns: readonly Return[], style: OutputStyle): string {
+  const format = (some: readonly Return[]) => formatReturns(some, style);
+  const printable = ([host, outcome]: Return): Return =>
+    unlessUnprintable<Return>(
+      () => {
+        format([[host, outcome]]);
+        return [host, outcome];
+      },
+      (value) => [host, { kind: 'value', value, exitCode: ExitCode.refused }],
+    );
+  return unlessUnprintable(
+    () => format(returns),
+    () => format(returns.map(printable)),
+  );
+}

@@ -1,0 +1,13 @@
+import { expect, it } from '@jest/globals';
+import { decodeValue, Dict } from '@saltern/python';
+import { matchHosts } from './match-hosts.js';
+
+it.each([
+  ['os:Deb*', 'grain', ['web1']],
+  ['not G@os:Deb*', 'compound', ['db1']],
+])('matches %s although one host reports a grain that is too deep', async (expression, type, expected) => {
+  const systems = { bad: decodeValue('['.repeat(208) + ']'.repeat(208)), db1: 'Fedora', web1: 'Debian' };
+  const bench = { config: { opts: new Dict() }, profile: ({ id }) => ({ grains: new Dict([['os', systems[id]]]) }) };
+  const hosts = Object.keys(systems).map((id) => ({ id }));
+  expect(await matchHosts(bench as never, { target: { expression, type }, hosts } as never)).toEqual(expected);
+});
