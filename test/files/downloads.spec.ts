@@ -1,7 +1,10 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
+import { writeFiles } from '../support/saltern.js';
 import { treeWith } from './tree.js';
 
 const BODY = 'downloaded\n';
@@ -74,5 +77,34 @@ describe('an HTTP source', () => {
     await tree.apply();
     expect(tree.read('got')).toBe('two');
     expect(requests.filter((each) => each.startsWith('GET'))).toHaveLength(2);
+  });
+});
+
+describe('an HTTPS source', () => {
+  it('needs a certificate that the host trusts, unless verify_ssl is off', async () => {
+    const tree = treeWith('');
+    const options = '-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=tests -keyout key -out cert';
+    execFileSync('openssl', ['req', ...options.split(' '), '-addext', 'subjectAltName=IP:127.0.0.1'], {
+      cwd: tree.root,
+      stdio: 'ignore',
+    });
+    const secure = createSecureServer({ key: tree.read('key'), cert: tree.read('cert') }, (_, response) =>
+      response.end(BODY),
+    );
+    await once(secure.listen(0, '127.0.0.1'), 'listening');
+    try {
+      const state = (id, more = '') =>
+        `${id}: {file.managed: [name: $ROOT/work/${id}, makedirs: true, source_hash: ${hashOf(BODY)}, source: https://127.0.0.1:${secure.address().port}/${id}, ${more}]}\n`;
+      writeFiles(tree.root, { 'states/demo.sls': state('strict') + state('lax', 'verify_ssl: false') });
+      expect((await tree.apply()).strict).toMatchObject({
+        result: false,
+        comment: expect.stringContaining('self-signed'),
+      });
+      expect(tree.list('work')).toEqual(['lax']);
+      expect((await tree.shell('SSL_CERT_FILE=$PWD/cert "$@"')).exit).toBe(0);
+      expect(tree.read('work/strict')).toBe(BODY);
+    } finally {
+      secure.close();
+    }
   });
 });

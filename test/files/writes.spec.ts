@@ -90,6 +90,36 @@ move: {file.rename: [name: $ROOT/data/only, source: $ROOT/data/only, force: true
     expect([copy.result, move.result, tree.read('data/only')]).toEqual([false, false, 'precious']);
   });
 
+  it('refuses a backup that would take the place of the original', async () => {
+    const tree = treeWith(
+      `
+link: {file.symlink: [name: $ROOT/data/only, target: x, backupname: only, force: true]}
+folder: {file.directory: [name: $ROOT/data/only, backupname: $ROOT/data, force: true]}`,
+      { 'data/only': 'precious' },
+    );
+    const { link, folder } = await tree.apply();
+    expect([link.result, folder.result, tree.read('data/only')]).toEqual([false, false, 'precious']);
+  });
+
+  it('gives up on a pattern that backtracks without end', async () => {
+    const edits = {
+      replace: 'repl: x, pattern',
+      comment: 'regex',
+      line: 'mode: delete, match',
+      blockreplace: 'insert_after_match',
+    };
+    const tree = treeWith(
+      Object.entries(edits)
+        .map(([fun, args]) => `${fun}: {file.${fun}: [name: $ROOT/conf, ${args}: '(a+)+b']}\n`)
+        .join(''),
+      { conf: `${'a'.repeat(60)}\n` },
+    );
+    fs.appendFileSync(tree.path('etc/minion'), 'limits: {render_seconds: 1}\n');
+    expect(Object.values(await tree.apply())).toMatchObject(
+      Object.keys(edits).map(() => ({ result: false, comment: expect.stringContaining('takes too long') })),
+    );
+  });
+
   it('keeps the old content in the cache with backup: minion', async () => {
     const tree = treeWith('$ROOT/conf: {file.managed: [contents: new, backup: minion]}', { conf: 'old\n' });
     await tree.apply();
@@ -116,6 +146,35 @@ $ROOT/removed: file.absent`,
     expect(after.map(({ uid, mode }) => [uid, mode])).toEqual(before.map(({ uid, mode }) => [uid, mode]));
     expect([exit, tree.list('cleaned'), fs.existsSync(tree.path('removed'))]).toEqual([0, [], false]);
     expect(fs.lstatSync(tree.path('owned/file')).uid).not.toBe(0);
+  });
+
+  it('keeps through clean what comes from another environment or a slot, or is written through a link', async () => {
+    const tree = treeWith(
+      `
+$ROOT/work/staged: {file.recurse: [source: salt://site, saltenv: dev, clean: true]}
+$ROOT/work/slotted: {file.recurse: [source: '__slot__:salt:test.echo(salt://site)', clean: true]}
+$ROOT/work/linked/link: {file.managed: [contents: x]}
+$ROOT/work/linked: {file.directory: [clean: true]}
+$ROOT/work/mistyped: {file.directory: [clean: true]}
+mistyped: {file.recurse: [name: $ROOT/work/mistyped, source: salt://sight]}`,
+      Object.fromEntries(
+        ['states/site/old', 'dev/site/new', 'work/slotted/stray', 'work/linked/real', 'work/mistyped/old'].map(
+          (name) => [name, 'x\n'],
+        ),
+      ),
+    );
+    fs.writeFileSync(
+      tree.path('etc/minion'),
+      tree.read('etc/minion').replace('{base:', `{dev: [${tree.path('dev')}], base:`),
+    );
+    fs.symlinkSync('real', tree.path('work/linked/link'));
+    await tree.apply();
+    expect(['staged', 'slotted', 'linked', 'mistyped'].map((name) => tree.list(`work/${name}`))).toEqual([
+      ['new'],
+      ['old'],
+      ['link', 'real'],
+      ['old'],
+    ]);
   });
 
   it('keeps through clean whatever the plan manages, required or not, earlier or later', async () => {

@@ -1,5 +1,5 @@
 import { arg, ArgumentError, HostError, type ArgumentsOf } from '@saltern/contracts';
-import { compileRegex } from '@saltern/python';
+import { compileRegex, guardedMatch } from '@saltern/python';
 import { diffTexts, endingOf, linesOf, withoutEnding } from '../files/index.js';
 import { backupSuffix, requireEditable, showChanges, terminated, type Edit } from './text-file.js';
 
@@ -74,7 +74,9 @@ function placeFor(lines: readonly string[], args: BlockArguments): number | unde
   if (args.prepend_if_not_found) return 0;
   if (args.append_if_not_found) return lines.length;
   const pattern = args.insert_before_match || args.insert_after_match;
-  const index = pattern ? lines.findIndex((line) => compileRegex(pattern).search(line)) : -1;
+  if (!pattern) return undefined;
+  const regex = compileRegex(pattern);
+  const index = guardedMatch(regex, lines.join(''), () => lines.findIndex((line) => regex.search(line)));
   if (index < 0) return undefined;
   return args.insert_after_match ? index + 1 : index;
 }

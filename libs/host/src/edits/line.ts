@@ -1,5 +1,5 @@
 import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
-import { compileRegex, PyError, RegexFlag, str } from '@saltern/python';
+import { compileRegex, guardedMatch, PyError, RegexFlag, str, type PyRegex } from '@saltern/python';
 import { diffTexts, linesOf, unifiedDiff, withoutEnding } from '../files/index.js';
 import { backupOf, plainView, showChanges, type Edit } from './text-file.js';
 
@@ -43,13 +43,15 @@ function timestamp(): string {
   return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace(/[T:]/g, '-');
 }
 
-/** Whether a line holds the text itself, or a match for it. */
-function lineTest(wanted: string): (line: string) => boolean {
+/** The indexes of the lines that hold the text itself, or a match for it. */
+function findLines(lines: readonly string[], wanted: string): number[] {
+  const find = (regex?: PyRegex) =>
+    lines.flatMap((line, index) => (line.includes(wanted) || regex?.search(line) ? [index] : []));
   try {
     const regex = compileRegex(wanted, RegexFlag.DOTALL);
-    return (line) => line.includes(wanted) || regex.search(line) !== null;
+    return guardedMatch(regex, lines.join(''), () => find(regex));
   } catch (error) {
-    if (error instanceof PyError) return (line) => line.includes(wanted);
+    if (error instanceof PyError) return find();
     throw error;
   }
 }
@@ -112,7 +114,7 @@ class LineEditor {
   private matched(): number {
     const { match, before, after } = this.args;
     const wanted = match || (before === undefined && after === undefined && this.content);
-    return wanted ? this.lines.findIndex(lineTest(wanted)) : -1;
+    return wanted ? (findLines(this.lines, wanted)[0] ?? -1) : -1;
   }
 
   private anchors(): { before: number; after?: number } | { before?: undefined; after: number } {
@@ -130,8 +132,7 @@ class LineEditor {
   private anchor(name: 'before' | 'after'): number | undefined {
     const wanted = this.args[name];
     if (!wanted) return undefined;
-    const test = lineTest(wanted);
-    const found = this.lines.flatMap((line, index) => (test(line) ? [index] : []));
+    const found = findLines(this.lines, wanted);
     if (found.length > 1) throw new ArgumentError(`'${name}' must match one line, and matches ${found.length}`, name);
     return found[0];
   }

@@ -1,9 +1,9 @@
 import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
-import { escapeRegex, str } from '@saltern/python';
-import { diffTexts, endingOf, readLink } from '../files/index.js';
+import { escapeRegex, guardedMatch, str } from '@saltern/python';
+import { diffTexts, endingOf, linesOf, readLink, unifiedDiff } from '../files/index.js';
 import { appendLines, prependLines } from './add-lines.js';
 import { asByteText, byteRegex, containsMatch, fromByteText, regexFlags } from './search.js';
-import { backupOf, backupSuffix, requireEditable, showChanges, type Edit } from './text-file.js';
+import { backupOf, backupSuffix, requireEditable, showChanges, terminated, type Edit } from './text-file.js';
 
 /** In the order that Salt's function takes them. */
 export const replaceParameters = {
@@ -31,22 +31,29 @@ export function planReplace(path: string, args: ArgumentsOf<typeof replaceParame
   const before = requireEditable(path);
   const replacement = asByteText(args.repl);
   const regex = byteRegex(args.pattern, args.flags);
-  const [replaced, matches] = regex.subn(
-    args.backslash_literal ? () => replacement : replacement,
-    asByteText(before),
-    args.count,
+  const [replaced, matches] = guardedMatch(regex, before, () =>
+    regex.subn(args.backslash_literal ? () => replacement : replacement, asByteText(before), args.count),
   );
-  const text = matches > 0 ? fromByteText(replaced) : withAddition(before, args);
+  const change = matches > 0 ? changeTo(before, fromByteText(replaced)) : withAddition(before, args);
   const target = readLink(path);
   const backupLink = target ? { path: path + args.backup, target: target + args.backup } : undefined;
-  return { path, text, diff: diffTexts(before, text), backup: backupOf(path, args.backup), backupLink };
+  return { path, ...change, backup: backupOf(path, args.backup), backupLink };
 }
 
-function withAddition(text: string, args: ArgumentsOf<typeof replaceParameters>): string {
-  if (!args.append_if_not_found && !args.prepend_if_not_found) return text;
+type Change = Pick<Edit, 'text' | 'diff'>;
+
+const changeTo = (before: string, text: string): Change => ({ text, diff: diffTexts(before, text) });
+
+function withAddition(text: string, args: ArgumentsOf<typeof replaceParameters>): Change {
+  if (!args.append_if_not_found && !args.prepend_if_not_found) return { text, diff: '' };
   const ending = endingOf(text);
   const addition = (args.not_found_content ?? args.repl).replace(/\r?\n/g, ending);
   // Always MULTILINE: when the state's flags leave it out, Salt adds the line again on every run.
-  if (containsMatch(text, `(?m)^${escapeRegex(addition)}\\r?$`, args.flags)) return text;
-  return (args.prepend_if_not_found ? prependLines : appendLines)(text, [addition]);
+  if (containsMatch(text, `(?m)^${escapeRegex(addition)}\\r?$`, args.flags)) return { text, diff: '' };
+  // Salt's diff shows an addition of several lines as one, with a single mark.
+  const shown = args.prepend_if_not_found
+    ? [addition + ending, ...linesOf(text)]
+    : [...linesOf(terminated(text, ending)), addition + ending];
+  const add = args.prepend_if_not_found ? prependLines : appendLines;
+  return { text: add(text, [addition]), diff: unifiedDiff(linesOf(text), shown) };
 }

@@ -1,5 +1,5 @@
 import { ArgumentError, ParameterType } from '@saltern/contracts';
-import { compileRegex, RegexFlag, repr, sequenceOf, str, type PyRegex } from '@saltern/python';
+import { compileRegex, guardedMatch, RegexFlag, repr, sequenceOf, str, type PyRegex } from '@saltern/python';
 import { decodeText, encodeText } from '../files/index.js';
 
 const { ASCII, IGNORECASE, LOCALE, MULTILINE, DOTALL, UNICODE, VERBOSE } = RegexFlag;
@@ -29,5 +29,6 @@ export function byteRegex(pattern: string, flags: number): PyRegex {
 }
 
 export function containsMatch(text: string, pattern: string, flags = MULTILINE): boolean {
-  return byteRegex(pattern, flags).search(asByteText(text)) !== null;
+  const regex = byteRegex(pattern, flags);
+  return guardedMatch(regex, text, () => regex.search(asByteText(text)) !== null);
 }

@@ -32,13 +32,18 @@ export async function fill(descriptor: number, content: Blocks, signal?: AbortSi
   }
 }
 
-/** Makes a file that must not exist yet. It is private until it is complete and synced, and a failure removes it. */
-export function createFile(path: string, content: Blocks, access: Access, signal?: AbortSignal): Promise<void> {
+/** Makes a file that must not exist yet. It is private until it is complete, and a failure removes it. */
+export function createFile(
+  path: string,
+  content: Blocks,
+  access: Access,
+  { signal, synced }: { signal?: AbortSignal; synced?: boolean } = {},
+): Promise<void> {
   return withOpenFile(path, 'wx', async (descriptor) => {
     try {
       await fill(descriptor, content, signal);
       giveAccess(descriptor, access);
-      await sync(descriptor);
+      if (synced) await sync(descriptor);
     } catch (error) {
       fs.rmSync(native(path), { force: true });
       throw error;

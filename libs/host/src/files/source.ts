@@ -19,6 +19,8 @@ export interface SourceRequest {
   readonly source: Value;
   /** `source_hash`: a hash, `KIND=HASH`, or the address of a checksum file. A `salt://` source needs none. */
   readonly hash?: string;
+  /** Holds a `salt://` source to `hash` too, as Salt does only for an archive. */
+  readonly verifiesTree?: boolean;
   /** The names to look for in a checksum file, besides the source's own. */
   readonly hashName?: string;
   readonly destination?: string;
@@ -176,8 +178,8 @@ export class Source {
   }
 
   private async readDigest(): Promise<Digest | undefined> {
-    const { hash, hashName, destination, skipVerify, verifySsl } = this.wanted;
-    if (!hash || skipVerify || this.tree) return undefined;
+    const { hash, hashName, destination, skipVerify, verifySsl, verifiesTree } = this.wanted;
+    if (!hash || skipVerify || (this.tree && !verifiesTree)) return undefined;
     return resolveDigest(this.site, hash, { hashName, destination, source: this.address }, verifySsl);
   }
 

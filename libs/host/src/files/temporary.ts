@@ -31,7 +31,7 @@ export async function withTemporaryFile<T>(
   use: (path: string) => Eventually<T>,
 ): Promise<T> {
   const path = join(folder, uniqueName() + suffix);
-  await createFile(path, content, { uid, gid, mode }, host.signal).catch((error: unknown) => {
+  await createFile(path, content, { uid, gid, mode }, { signal: host.signal }).catch((error: unknown) => {
     throw reworded(error, `write a temporary file in ${folder}`);
   });
   try {

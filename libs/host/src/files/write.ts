@@ -32,7 +32,8 @@ export async function writeFile(
   const access = accessFor(host, target, options);
   const staged = temporaryBeside(target);
   try {
-    await createFile(staged, content, access, host.signal);
+    // Waiting for the disk costs far more than writing, so it is done only where old content is at stake.
+    await createFile(staged, content, access, { signal: host.signal, synced: lstatPath(target) !== undefined });
     await moveInto(staged, target, access);
   } catch (error) {
     throw reworded(error, `write ${path}`);
@@ -60,13 +61,11 @@ async function moveInto(staged: string, target: string, access: Access): Promise
   } catch (error) {
     try {
       if (systemCodeOf(error) !== 'EBUSY') throw error;
-      return await overwriteMounted(staged, target, access);
+      await overwriteMounted(staged, target, access);
     } finally {
       fs.rmSync(native(staged), { force: true });
     }
   }
-  // The file is in place by now, and some file systems cannot sync a folder.
-  await withOpenFile(dirname(target), 'r', sync).catch(() => undefined);
 }
 
 /** A bind-mounted file, such as a container's /etc/hosts, cannot be renamed over. */

@@ -4,7 +4,7 @@ import { isFolder } from '../files/index.js';
 import { which } from '../process/index.js';
 import { configuredProvider } from '../providers/index.js';
 import type { ServiceAction, ServiceBackend, ServiceStatus } from './backend.js';
-import { isMasked, offlineSystemd, setMasked, systemd } from './systemd.js';
+import { isMasked, setMasked, systemd, unbootedSystemd } from './systemd.js';
 import { hasInitScript, sysv } from './sysv.js';
 
 const BY_PROVIDER = new Map([
@@ -21,7 +21,7 @@ export function serviceBackendOf({ config }: Pick<Minion, 'config'>, name = '', 
   }
   if (chosen === sysv) return sysv;
   if (isFolder('/run/systemd/system')) return systemd;
-  return chosen || (which('systemctl') && !hasInitScript(name)) ? offlineSystemd : sysv;
+  return chosen || (which('systemctl') && !hasInitScript(name)) ? unbootedSystemd : sysv;
 }
 
 export interface ServiceOptions {

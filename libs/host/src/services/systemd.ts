@@ -100,16 +100,30 @@ export const systemd: ServiceBackend = {
 };
 
 /** systemd is installed and not running, as while an image is built. Only the links that act at boot can be changed. */
-export const offlineSystemd: ServiceBackend = {
+const offlineSystemd: ServiceBackend = {
   ...systemd,
   async status(host, name) {
     const known = !['', 'not-found'].includes(await fileState(host, name));
     return { known, stale: false, activity: 'offline', verdict: 'systemd is not running, and there is no init script' };
   },
   enablement: async (host, name) => enablementOf((await fileState(host, name)).replace('alias', 'enabled')),
-  reloadDefinitions: () => Promise.resolve(),
   act: (_, name, action) => Promise.reject(new HostError(`Cannot ${action} ${name}, because systemd is not running`)),
   setEnabled,
+};
+
+/** Some containers have a `systemctl` that runs units without systemd. The real one answers no `show` there. */
+async function unbootedBackend(host: Host, name: string): Promise<ServiceBackend> {
+  const { stdout } = await host.query(systemctl(name, 'show', `--property=${PROPERTIES}`));
+  return /^LoadState=/m.test(stdout) ? systemd : offlineSystemd;
+}
+
+/** For a host that has `systemctl` and was not booted with systemd. */
+export const unbootedSystemd: ServiceBackend = {
+  ...systemd,
+  status: async (host, name, signature) => (await unbootedBackend(host, name)).status(host, name, signature),
+  enablement: async (host, name) => (await unbootedBackend(host, name)).enablement(host, name),
+  act: async (host, name, ...how) => (await unbootedBackend(host, name)).act(host, name, ...how),
+  setEnabled: async (host, name, enabled) => (await unbootedBackend(host, name)).setEnabled(host, name, enabled),
 };
 
 export function isMasked(name: string, runtime: boolean): boolean {

@@ -5,6 +5,7 @@ import {
   escapeRegex,
   expectText,
   fnmatch,
+  guardedMatch,
   isTruthy,
   PyError,
   RegexFlag,
@@ -15,7 +16,6 @@ import {
   type PyRegex,
   type Value,
 } from '@saltern/python';
-import { guardedMatch } from './regex-guard.js';
 
 function regexOf(pattern: Value, ignoreCase: Value = false, multiline: Value = false): PyRegex {
   const flags = (isTruthy(ignoreCase) ? RegexFlag.IGNORECASE : 0) | (isTruthy(multiline) ? RegexFlag.MULTILINE : 0);

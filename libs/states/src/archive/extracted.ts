@@ -45,6 +45,7 @@ export const extracted = stateFunction({
       source: args.source,
       hash: args.source_hash,
       hashName: args.source_hash_name,
+      verifiesTree: true,
       skipVerify: args.skip_verify,
       useEtag: args.use_etag,
       verifySsl: args.verify_ssl,
@@ -52,9 +53,10 @@ export const extracted = stateFunction({
     const unpacking = new Unpacking(args, context, target, source);
     if (args.skip_files_list_verify && (await unpacking.hashHasChanged()) === false)
       return satisfied(`${source.url} was unpacked before`);
-    if (!source.isRemote || (await source.isCached())) return unpacking.look();
+    if (!source.isRemote && !source.tree) return unpacking.look();
+    // As in Salt, a dry run fetches no archive, so it cannot tell whether the entries are there.
     return pending({
-      comment: `${source.url} would be downloaded, and unpacked unless its entries are all there`,
+      comment: `${source.url} would be fetched, and unpacked unless its entries are all there`,
       changes: {},
       async apply(host): Promise<Outcome> {
         const verdict = await unpacking.look();
@@ -163,7 +165,7 @@ class Unpacking {
   /** The hash to remember, if the state asks for that. */
   private async hash(): Promise<string | undefined> {
     if (!this.args.source_hash_update || !this.args.source_hash) return undefined;
-    return this.source.tree ? this.source.tree.sha256() : (await this.source.digest())?.hex;
+    return (await this.source.digest())?.hex;
   }
 
   private recordPath(): string {

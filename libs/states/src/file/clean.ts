@@ -1,7 +1,15 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { ArgumentError, readArguments, type Chunk, type StateContext, type WritableHost } from '@saltern/contracts';
-import { expandHome, realPath, removeBeneath, walkFolder, type FolderEntry } from '@saltern/host/files';
-import { PyError } from '@saltern/python';
+import {
+  expandHome,
+  isLink,
+  pathExists,
+  realPath,
+  removeBeneath,
+  walkFolder,
+  type FolderEntry,
+} from '@saltern/host/files';
+import { PyError, str } from '@saltern/python';
 import { foldersAbove, isWithin, type PathTest } from './patterns.js';
 import { listingParameters, TreeListing } from './tree-listing.js';
 
@@ -20,10 +28,17 @@ function fillsFolder({ module, fun }: Chunk): boolean {
   return module === 'archive' || module === 'git' || (module === 'file' && (fun === 'copy' || fun === 'rename'));
 }
 
+function writesThroughLink({ fun, args }: Chunk, path: string): boolean {
+  if (['symlink', 'copy', 'rename'].includes(fun) || args.get('follow_symlinks') === false) return false;
+  return pathExists(path) && isLink(path);
+}
+
 /** Every path that the plan manages, with the folders above it. */
 class ManagedPaths {
   readonly kept = new Set<string>();
   readonly filled = new Set<string>();
+  /** The targets of `file.recurse` whose files cannot be listed in advance. */
+  readonly unlisted = new Set<string>();
   private readonly realFolders = new Map<string, string>();
 
   constructor({ chunks, minion }: StateContext) {
@@ -31,15 +46,18 @@ class ManagedPaths {
       const path = managedPath(chunk);
       if (!path) continue;
       this.keep(path);
+      if (writesThroughLink(chunk, path)) this.keep(realPath(path));
       if (fillsFolder(chunk)) this.filled.add(path).add(this.real(path));
       if (chunk.module !== 'file' || chunk.fun !== 'recurse') continue;
       try {
-        const listing = new TreeListing(minion.files, chunk.env, readArguments(listingParameters, chunk.args));
+        const env = str(chunk.args.get('saltenv') || chunk.env);
+        const listing = new TreeListing(minion.files, env, readArguments(listingParameters, chunk.args));
         for (const relative of listing.paths()) this.keep(join(path, relative));
       } catch (error) {
         if (!(error instanceof ArgumentError || error instanceof PyError)) throw error;
-        // That state fails at its own turn. Nobody knows which files it would have kept.
+        // That state fails at its own turn, or learns its source from a slot only then.
         this.filled.add(path);
+        this.unlisted.add(path);
       }
     }
   }
@@ -61,10 +79,18 @@ class ManagedPaths {
 
 const managedByPlan = new WeakMap<readonly Chunk[], ManagedPaths>();
 
-/** What `clean` would remove from `root`, each folder before what it holds. */
-export function findStrays(context: StateContext, root: string, excluded?: PathTest): FolderEntry[] {
+/** What `clean` would remove from `root`, each folder before what it holds. `own` is what this state puts there. */
+export function findStrays(
+  context: StateContext,
+  root: string,
+  excluded?: PathTest,
+  own?: readonly string[],
+): FolderEntry[] {
+  if (realPath(root) === '/') throw new ArgumentError('Will not clean the root folder', 'clean');
   const managed = managedByPlan.get(context.chunks) ?? new ManagedPaths(context);
   managedByPlan.set(context.chunks, managed);
+  if (!own && managed.unlisted.has(resolve(root))) return [];
+  const owned = new Set(own?.flatMap((relative) => [relative, ...foldersAbove(relative)]));
   const roots = [resolve(root), realPath(root)];
   const isIn = (paths: ReadonlySet<string>, { relative }: FolderEntry) =>
     roots.some((each) => paths.has(join(each, relative)));
@@ -75,7 +101,9 @@ export function findStrays(context: StateContext, root: string, excluded?: PathT
   );
   if (whole.has(resolve(root))) return [];
   const entries = walkFolder(root, (folder) => !isIn(whole, folder) && !isIn(managed.filled, folder));
-  return [...entries].filter((entry) => !isIn(managed.kept, entry) && !excluded?.(entry.relative));
+  return [...entries].filter(
+    (entry) => !owned.has(entry.relative) && !isIn(managed.kept, entry) && !excluded?.(entry.relative),
+  );
 }
 
 /** Returns the paths that Salt reports: a folder, and not what it held. */

@@ -23,15 +23,16 @@ export function contentsOrigin(args: ContentsArguments): (typeof ORIGINS)[number
   return first;
 }
 
-/** Bytes only for binary data, which is written as it is. */
+/** Bytes only for binary data, which is written as it is. A key that holds None gives no contents at all. */
 export function readContents(
   minion: Minion,
   args: ContentsArguments,
   origin: (typeof ORIGINS)[number],
-): string | Uint8Array {
+): string | Uint8Array | undefined {
   const value = origin === 'contents' ? (args.contents ?? null) : lookUp(minion, args, origin);
   if (!args.allow_empty && !isTruthy(value))
     throw new ArgumentError(`'${origin}' is empty, and allow_empty is False`, origin);
+  if (value === null) return undefined;
   if (value instanceof Uint8Array && !isUtf8(value)) return value;
   const parts = textsOf(value);
   if (parts.length === 0) throw new ArgumentError(`'${origin}' is an empty list. Write '' for an empty file`, origin);

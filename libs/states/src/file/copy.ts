@@ -18,9 +18,9 @@ import {
   writeFile,
   type Access,
 } from '@saltern/host/files';
+import { located, refuseOverlap } from './overlap.js';
 import { ensureParent, folderModeFor, Ownership } from './ownership.js';
 import { absolutePath, ownerParameters, withoutFinalSlash } from './parameters.js';
-import { isWithin } from './patterns.js';
 
 const shared = {
   name: absolutePath.required('The new path.'),
@@ -28,14 +28,6 @@ const shared = {
   force: arg.flag.default(false, 'Replace what is at the new path.'),
   makedirs: arg.flag.default(false, 'Create missing parent folders.'),
 };
-
-/** Follows every link but one in the last part. */
-const located = (path: string) => join(realPath(dirname(path)), basename(path));
-
-function refuseOverlap(source: string, destination: string): void {
-  if (!isWithin(source, located(destination))) return;
-  throw new ArgumentError(`Replacing ${destination} would remove the source itself`, 'source');
-}
 
 export const copy = stateFunction({
   summary: 'Copies a file or folder on the host, unless the copy exists. With `force`, it copies on every run.',
@@ -60,7 +52,7 @@ export const copy = stateFunction({
     const name = args.subdir && isFolder(args.name) ? join(args.name, basename(source)) : args.name;
     const path = withoutFinalSlash(name);
     if (lstatPath(path) && !args.force) return satisfied(`${name} exists, and force is not set`);
-    refuseOverlap(realPath(source), path);
+    refuseOverlap(realPath(source), path, 'source');
     const ownership = await Ownership.withDefaults(
       host,
       args.preserve ? { user: status.uid, group: status.gid } : args,
@@ -133,7 +125,7 @@ export const rename = stateFunction({
       throw new ArgumentError(`The argument 'name' must be an absolute path, not '${name}'`, 'name');
     if (!lstatPath(from)) return satisfied(`${source} is no longer there`);
     if (lstatPath(to) && !args.force) return satisfied(`${name} exists, and force is not set`);
-    refuseOverlap(located(from), to);
+    refuseOverlap(located(from), to, 'source');
     return pending({
       comment: `${source} would be moved to ${name}`,
       changes: {},

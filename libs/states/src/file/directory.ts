@@ -25,6 +25,7 @@ import {
 } from '@saltern/host/files';
 import type { Plain, PlainRecord } from '@saltern/python';
 import { findStrays, removeStrays } from './clean.js';
+import { located, refuseOverlap } from './overlap.js';
 import { ensureParent, isEmpty, Ownership, type Drift } from './ownership.js';
 import { absolutePath, optionalText, ownerParameters, withoutFinalSlash } from './parameters.js';
 import { pathPatterns } from './patterns.js';
@@ -99,6 +100,7 @@ function creation(
 function displacement(wanted: WantedFolder, found: FileStatus): Verdict {
   const { name, backupname, force } = wanted;
   if (backupname) {
+    refuseOverlap(located(name), backupname, 'backupname');
     const isTaken = lstatPath(backupname) !== undefined;
     if (isTaken && !force)
       return failed(`Cannot move ${name} to ${backupname}, which exists. Set force: True to replace it`);

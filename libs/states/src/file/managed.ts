@@ -65,7 +65,10 @@ export async function checkManaged(args: ManagedArguments, context: StateContext
   if (!args.create && (!status || status.isDirectory()))
     return satisfied(`${path} does not exist, and create is False`);
   const ownership = await Ownership.of(context.host, args);
+  if (origin && contents === undefined) context.warn(`What '${origin}' names is None, so the content is not managed`);
   const writes = args.replace || !status;
+  if (writes && !origin && !hasSource && Array.isArray(args.source))
+    throw new ArgumentError('The list of sources is empty', 'source');
   const source = writes && hasSource ? await sourceOf(args, context) : undefined;
   const mode = args.mode === 'keep' ? source?.mode() : args.mode;
   let payload: Payload | undefined;

@@ -92,7 +92,7 @@ export const recurse = stateFunction({
       const verdict = item.displaces ? displacing(item) : await contained(item.look, failed);
       if (verdict.kind !== 'satisfied') work.push([item, verdict]);
     }
-    const strays = () => (args.clean ? findStrays(context, root, args.exclude_pat) : []);
+    const strays = () => (args.clean ? findStrays(context, root, args.exclude_pat, listing.paths()) : []);
     const notes = [
       ...work.map(([, { comment }]) => comment),
       ...strays().map(({ path }) => `${path} would be removed`),

@@ -69,9 +69,10 @@ export const serialize = stateFunction({
       { path, mode, payload, ownership: await Ownership.of(context.host, args), options: args },
       status,
     );
-    return existing && payload && data instanceof Dict && args.show_changes
-      ? withDiff(verdict, differences(existing, data))
-      : verdict;
+    // Salt's dry run marks the diff as hidden even for a new file, which has none.
+    if (verdict.kind === 'pending' && !args.show_changes)
+      return pending({ ...verdict, changes: new Dict(toDict(verdict.changes)).set('diff', '<show_changes=False>') });
+    return existing && payload && data instanceof Dict ? withDiff(verdict, differences(existing, data)) : verdict;
   },
 });
 

@@ -24,6 +24,7 @@ import {
   userNamed,
   type FileStatus,
 } from '@saltern/host/files';
+import { located, refuseOverlap } from './overlap.js';
 import { ensureParent, isEmpty, Ownership } from './ownership.js';
 import { absolutePath, optionalText, ownerParameters, withoutFinalSlash } from './parameters.js';
 
@@ -75,6 +76,7 @@ export async function checkSymlink(args: SymlinkArguments, { host }: StateContex
   }
   const blocked = found && !current;
   const backup = blocked ? backupPath(args) : undefined;
+  if (backup) refuseOverlap(located(path), backup, 'backupname');
   if (blocked && !args.force && (backup ? lstatPath(backup) : !args.atomic || found.isDirectory())) {
     return failed(`${backup ?? name} exists, and is in the way of the link. Set force: True to remove it`);
   }

@@ -25,6 +25,8 @@ export interface Goal extends ServiceOptions {
   readonly init_delay?: number;
   /** What to do to a service that is already running, because something that it watches has changed. */
   readonly renewal?: ServiceAction;
+  /** The same, for when enabling or disabling it is a change of its own, after which no watch would follow. */
+  readonly owedRenewal?: ServiceAction;
 }
 
 type Step = ServiceAction | 'enable' | 'disable';
@@ -53,7 +55,8 @@ function actionFor({ activity: wanted, renewal, sig }: Goal, { activity }: Servi
 
 async function stepsFor(host: Host, service: Service, goal: Goal, status: ServiceStatus): Promise<Step[]> {
   const atBoot = (await service.differsAtBoot(host, goal.enable)) && (goal.enable ? 'enable' : 'disable');
-  return [actionFor(goal, status) ?? [], atBoot || []].flat() as Step[];
+  const owed = atBoot && status.activity === 'running' ? goal.owedRenewal : undefined;
+  return [actionFor(goal, status) ?? owed ?? [], atBoot || []].flat() as Step[];
 }
 
 function inPlace({ name, activity, enable }: Goal, status: ServiceStatus): string {

@@ -53,7 +53,8 @@ export const serviceStates: StateSet = {
     parameters: runningParameters,
     check(args, context) {
       refuseMisspelling(context);
-      return checkService({ ...args, activity: 'running' }, context);
+      const owedRenewal = context.changedWatches().length > 0 ? renewalOf(args) : undefined;
+      return checkService({ ...args, activity: 'running', owedRenewal }, context);
     },
     react: (args, context) => checkService({ ...args, activity: 'running', renewal: renewalOf(args) }, context),
   }),

@@ -1,5 +1,5 @@
 import { GuardTrip, limits, nameLimit, systemCodeOf } from '@saltern/diagnostics';
-import type { PyRegex } from '@saltern/python';
+import type { PyRegex } from './regex.js';
 
 /** A match that cannot take more steps than this runs unwatched. Watching costs a thread. */
 const SAFE_STEPS = 1e9;
@@ -13,7 +13,7 @@ function mayRunLong(pattern: string, text: string): boolean {
 
 let sandbox: { run?: () => unknown } | undefined;
 
-/** A pattern that backtracks without end never returns to the render's own clock. Only V8's watchdog can stop it. */
+/** A pattern that backtracks without end never returns to look at a clock. Only V8's watchdog can stop it. */
 export function guardedMatch<T>(regex: PyRegex, text: string, run: () => T): T {
   if (!mayRunLong(regex.pattern, text)) return run();
   const vm = process.getBuiltinModule('node:vm');
