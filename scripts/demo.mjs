@@ -58,7 +58,7 @@ await new Promise((ready) =>
   readline.createInterface(fleet.stdout).on('line', (line) => line.startsWith('ready') && ready()),
 );
 
-const rollout = ['run', '-c', folder, '--state-output=terse', '*', 'state.apply'];
+const rollout = ['run', '-c', folder, '--state-output=terse_id', '*', 'state.apply'];
 const [code] = await once(spawn(saltern, rollout, { stdio: 'inherit' }), 'exit');
 if (code !== 0) {
   fleet.kill('SIGTERM');

@@ -25,7 +25,10 @@ const NEEDS = {
   '--system': ['debootstrap', 'systemd-nspawn', 'ip', 'openssl'],
 };
 
-if (!packagesAreCurrent()) run('npm', 'ci', '--include=dev', '--ignore-scripts', '--loglevel=error');
+if (!packagesAreCurrent()) {
+  console.log('Installing the npm packages');
+  run('npm', 'ci', '--include=dev', '--ignore-scripts', '--loglevel=error');
+}
 ensurePrograms(['redis-server', ...process.argv.slice(2).flatMap((flag) => NEEDS[flag] ?? [])]);
 run(process.execPath, 'scripts/build.mjs');
 if (process.argv.includes('--system')) (await import('../test/system/support/base-root.mjs')).ensureBaseRoot();
