@@ -7,3 +7,4 @@ export type { CompiledPillar } from './pillar/pass.js';
 export { singleChunk } from './states/chunks.js';
 export { compileStates, type CompiledStates, type StateOptions } from './states/compile-states.js';
 export { compileTop } from './top/state-top.js';
+export { mayLackStates } from './states/completeness.js';

@@ -1,6 +1,6 @@
 import { codeFrame } from './frame.js';
 import type { Guard } from './limits.js';
-import { isSpan, placeOf, type Origin, type Place } from './source.js';
+import { formatOrigin, isSpan, placeOf, type Origin, type Passage, type Place } from './source.js';
 
 /** A further place that explains a problem: a step of an import chain, an edge of a cycle, an earlier definition. */
 export interface Note {
@@ -27,7 +27,14 @@ export type ProblemDetails = Partial<Pick<Problem, 'hint' | 'rendered' | 'notes'
 
 export function errorAt(origin: Origin | undefined, code: string, message: string, details?: ProblemDetails): Problem {
   const secret = origin && isSpan(origin) && origin.file.secret ? { secret: true } : {};
-  return { severity: 'error', code, ...framedNote(origin, message), notes: [], ...secret, ...details };
+  const notes = [...passagesTo(origin).map(({ span, role }) => note(span, role)), ...(details?.notes ?? [])];
+  return { severity: 'error', code, ...framed(origin, { message }), ...secret, ...details, notes };
+}
+
+/** Each place is named once, so a recursive macro reads as the short loop that it is. */
+function passagesTo(origin: Origin | undefined): Passage[] {
+  const passages = origin && isSpan(origin) ? (origin.via ?? []) : [];
+  return [...new Map(passages.map((each) => [formatOrigin(each.span), each])).values()];
 }
 
 export function warningAt(
@@ -41,11 +48,19 @@ export function warningAt(
 
 /** One line: a place and a few words. */
 export function note(origin: Origin | undefined, message: string): Note {
-  return origin ? { message, place: placeOf(origin) } : { message };
+  if (!origin) return { message };
+  const outermost = isSpan(origin) ? origin.via?.at(-1) : undefined;
+  const route = outermost ? `, by way of ${formatOrigin(outermost.span)}` : '';
+  return { message: message + route, place: placeOf(origin) };
 }
 
 export function framedNote(origin: Origin | undefined, message: string): Note {
-  return origin && isSpan(origin) ? { ...note(origin, message), frame: codeFrame(origin) } : note(origin, message);
+  return framed(origin, note(origin, message));
+}
+
+function framed(origin: Origin | undefined, { message }: Note): Note {
+  if (!origin) return { message };
+  return { message, place: placeOf(origin), ...(isSpan(origin) && { frame: codeFrame(origin) }) };
 }
 
 export function withNotes(problem: Problem, notes: readonly Note[]): Problem {

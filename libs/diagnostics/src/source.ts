@@ -9,6 +9,14 @@ export interface Place {
 export interface Span {
   readonly file: SourceFile;
   readonly offset: number;
+  /** For text that a macro or an included template wrote: the lines that brought it out, innermost first. */
+  readonly via?: readonly Passage[];
+}
+
+export interface Passage {
+  readonly span: Span;
+  /** Such as `included here`. */
+  readonly role: string;
 }
 
 /** Where something was written. A span becomes a bare place when it leaves the process that read the file. */
@@ -30,14 +38,8 @@ export class SourceFile {
 
   placeAt(offset: number): Place {
     const starts = this.starts();
-    let low = 0;
-    let high = starts.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { path: this.path, line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+    const index = lastAtOrBefore(starts, offset);
+    return { path: this.path, line: index + 1, column: offset - (starts[index] ?? 0) + 1 };
   }
 
   /** The text of one line, without its ending. */
@@ -53,6 +55,18 @@ export class SourceFile {
     }
     return this.lineStarts;
   }
+}
+
+/** The index of the last of some ascending offsets that is not past `offset`, or 0. */
+export function lastAtOrBefore(starts: readonly number[], offset: number): number {
+  let low = 0;
+  let high = starts.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if ((starts[middle] ?? 0) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }
 
 export function isSpan(origin: Origin): origin is Span {

@@ -1,4 +1,4 @@
-import { compileStates, compileTop, singleChunk, type CompiledStates } from '@saltern/compile';
+import { compileStates, compileTop, mayLackStates, singleChunk, type CompiledStates } from '@saltern/compile';
 import { option } from '@saltern/config';
 import { arg, type Chunk, type Minion } from '@saltern/contracts';
 import { hasErrors, withNotes, type Problem } from '@saltern/diagnostics';
@@ -39,7 +39,7 @@ export async function compileCall(call: StateCall, minion: Minion, strict: boole
   return planStates(states, call, minion, strict && action === 'run');
 }
 
-/** A tree that did not compile lacks states, so these would be false alarms. */
+/** Where a mistake has cost the tree some of its states, these would be false alarms. */
 const NEED_EVERY_STATE = new Set(['missing-requisite', 'missing-listen-target', 'unknown-id']);
 
 function planStates(
@@ -58,8 +58,9 @@ function planStates(
     asWritten: call.action === 'low-as-written',
     disabledRequisites: option(minion.config, 'disabled_requisites', arg.texts.optional('')),
   });
+  const partial = mayLackStates(states.problems);
   const sure = problems
-    .filter(({ code }) => !(incomplete && NEED_EVERY_STATE.has(code)))
+    .filter(({ code }) => !(partial && NEED_EVERY_STATE.has(code)))
     .map((each) =>
       each.code === 'unknown-id' ? withNotes(each, [{ message: `Looked in ${call.sls?.join(', ')}` }]) : each,
     );

@@ -2,8 +2,10 @@ import { ArgumentError, ExitCode, HostError, type CallOutcome } from '@saltern/c
 import { errorAt, GuardTrip, ProblemError, type Problem } from '@saltern/diagnostics';
 import { PyError } from '@saltern/python';
 
+/** The errors come first, because they are why nothing ran. */
 export function refusal(problems: readonly Problem[], exitCode: number = ExitCode.refused): CallOutcome {
-  return { kind: 'refused', problems, exitCode };
+  const rank = ({ severity }: Problem) => Number(severity !== 'error');
+  return { kind: 'refused', problems: problems.toSorted((a, b) => rank(a) - rank(b)), exitCode };
 }
 
 /** The problems behind an expected failure. Anything else is a defect, and is thrown on. */

@@ -1,5 +1,5 @@
 import { arg, ExitCode, readArguments, type CallOutcome, type FunctionCall } from '@saltern/contracts';
-import { didYouMean, errorAt, hasErrors, type Problem } from '@saltern/diagnostics';
+import { didYouMean, errorAt, hasErrors, warningAt, type Problem } from '@saltern/diagnostics';
 import { Dict } from '@saltern/python';
 import { compileCall } from './compile-call.js';
 import { minionOf, optionsFor, pillarAt, type CompileSite } from './compile-site.js';
@@ -30,13 +30,14 @@ export async function prepareWork(call: FunctionCall, site: CompileSite): Promis
 async function prepareStates(call: StateCall, site: CompileSite): Promise<PreparedWork> {
   const { pillar, problems: pillarProblems } = await pillarAt(site, call);
   if (hasErrors(pillarProblems)) return done(refusal(pillarProblems, ExitCode.pillarFailed));
-  const options = optionsFor(call);
+  const forced = forcedDryRun(call, site.grains, pillar);
+  const options = optionsFor(forced.length > 0 ? { ...call, test: true } : call);
   const { plan, view, ...compiled } = await compileCall(
     call,
     minionOf(site, site.states, pillar, options),
     site.strict,
   );
-  const problems = [...pillarProblems, ...compiled.problems];
+  const problems = [...pillarProblems, ...forced, ...compiled.problems];
   if (view !== undefined && !hasErrors(problems))
     return done({ kind: 'value', value: view, exitCode: ExitCode.ok }, problems);
   if (!plan || hasErrors(problems)) return done(refusal(problems));
@@ -45,6 +46,14 @@ async function prepareStates(call: StateCall, site: CompileSite): Promise<Prepar
   if (plan.chunks.length === 0 && site.masterless)
     return done({ kind: 'states', results: [], exitCode: ExitCode.stateFailed }, problems);
   return { kind: 'work', work: { kind: 'plan', plan, grains: site.grains, pillar, options }, warnings: problems };
+}
+
+/** As in Salt, `test: True` in the grains or the stored pillar makes a dry run of any call that does not say. */
+function forcedDryRun(call: StateCall, grains: Dict, pillar: Dict): Problem[] {
+  const holder = grains.has('test') || call.pillar?.has('test') ? grains : pillar;
+  if (call.test !== undefined || call.action !== 'run' || holder.get('test') !== true) return [];
+  const message = `This is a dry run, because the ${holder === grains ? 'grain' : 'pillar key'} 'test' is True`;
+  return [warningAt(undefined, 'forced-dry-run', message, { hint: 'Pass test=False for a real run.' })];
 }
 
 /** Salt reports an empty highstate as one failed state with this tag, and scripts look for it. */

@@ -49,6 +49,7 @@ describe('a mistake in a template', () => {
         '  > 2 | {% set port = site.prot %}',
         '      |                    ^',
         '  lib:3:1: the undefined value is used here',
+        '  page:1:4: imported here',
         '  page:2:4: show is called here',
         '  main:2:12: included here',
         "  hint: Did you mean 'port'?",
@@ -120,6 +121,21 @@ describe('the source map', () => {
       'main:6:1',
       'main:11:19',
       'main:12:13',
+    ]);
+  });
+
+  it('names the includes, imports and calls that brought a line out', () => {
+    const nested = {
+      page: "{% from 'lib' import m %}\n{{ m() | indent }}",
+      lib: '{% macro m() %}\nword{% endmacro %}',
+    };
+    const rendered = render("\n\n{% include 'page' %}", { files: nested });
+    const { place, notes } = errorAt(rendered.spanAt(rendered.text.indexOf('word')), 'bad', 'Bad');
+    expect(formatOrigin(place)).toBe('lib:2:1');
+    expect(notes.map((each) => `${formatOrigin(each.place)} ${each.message}`)).toEqual([
+      'page:1:4 imported here',
+      'page:2:1 printed here',
+      'main:3:12 included here',
     ]);
   });
 

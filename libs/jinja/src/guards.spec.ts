@@ -134,6 +134,13 @@ describe('the budget of a render', () => {
     expect((await problemIn(template)).guard).toBe('render_budget');
   });
 
+  it('does not count time in which the process had no processor', async () => {
+    configureLimits({ render_seconds: 1 });
+    const stall = new PyFunction('stall', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1100));
+    const template = '{% do stall() %}{% for n in range(999) %}{% endfor %}done';
+    expect(await attempt(template, { globals: toDict({ stall }) })).toBe('done');
+  });
+
   it('does not count time spent waiting', async () => {
     configureLimits({ render_seconds: 1 });
     const globals = toDict({

@@ -14,6 +14,7 @@ export class Budget {
   private spentMs = 0;
   private resumedAt = 0;
   private heapCheckedAtMs = 0;
+  private readonly cpuAtStart = process.cpuUsage();
   private heapBase: number | undefined;
 
   during<T>(work: () => T): T {
@@ -31,7 +32,7 @@ export class Budget {
 
   check(): void {
     const spentMs = this.spentMs + performance.now() - this.resumedAt;
-    if (spentMs > limits.render_seconds * 1000) {
+    if (spentMs > limits.render_seconds * 1000 && this.cpuSeconds() > limits.render_seconds) {
       throw new GuardTrip('render_budget', `The render has computed for too long (${nameLimit('render_seconds')})`);
     }
     if (spentMs - this.heapCheckedAtMs < HEAP_CHECK_MS) return;
@@ -43,6 +44,12 @@ export class Budget {
     if (used - this.heapBase > allowed || heap.used_heap_size > heap.heap_size_limit * HEAP_SHARE) {
       throw new GuardTrip('render_budget', 'The render holds too much data in memory');
     }
+  }
+
+  /** On a starved machine the clock runs on while nothing is computed. */
+  private cpuSeconds(): number {
+    const { user, system } = process.cpuUsage(this.cpuAtStart);
+    return (user + system) / 1e6;
   }
 }
 

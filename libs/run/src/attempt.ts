@@ -14,7 +14,7 @@ import { fnmatch, isTruthy, sequenceOf, str, toDict, type Dict, type Value } fro
 import { Conditions } from './conditions.js';
 import type { RunOptions } from './options.js';
 import { failureFrom, failureFromError, unchanged, warningText, type Report } from './report.js';
-import { Slots } from './slots.js';
+import { holdsSlot, Slots } from './slots.js';
 
 /** One turn of a chunk: its own, a prediction of it, or its reaction as a listener. */
 export interface Turn extends Pick<StateContext, 'chunk' | 'chunks' | 'required' | 'changedWatches' | 'resultOf'> {
@@ -35,6 +35,7 @@ export async function attempt(turn: Turn, options: RunOptions, start: () => Prom
   try {
     const call = new Call(turn, { state, given, options, start, warn: (message) => warnings.add(message) });
     report = disabledByGrain(chunk, options.minion) ?? (await call.perform());
+    if (call.filledName !== undefined) report = { ...report, name: call.filledName };
   } catch (error) {
     report = failureFromError(error, chunk);
   }
@@ -56,6 +57,7 @@ interface Setting {
 }
 
 class Call {
+  filledName: Value | undefined;
   private readonly host: WritableHost;
   private readonly minion: Minion;
 
@@ -113,6 +115,7 @@ class Call {
     const { chunk, chunks, required, changedWatches, resultOf } = this.turn;
     const { warn } = this.setting;
     const given = await new Slots(this.minion, warn).fill(this.setting.given);
+    if (holdsSlot(chunk.name)) this.filledName = given.get('name');
     const saltenv = chunk.args.get('saltenv');
     const overrides = isTruthy(saltenv) && !isTruthy(this.minion.config.opts.get('lock_saltenv'));
     const inEnv = overrides ? { ...chunk, env: str(saltenv ?? null) } : chunk;

@@ -15,7 +15,9 @@ import { Dict, PyError } from '@saltern/python';
 export type Report = Pick<
   StateResult,
   'result' | 'comment' | 'changes' | 'warnings' | 'attempts' | 'skipped' | 'blockedBy' | 'interrupted' | 'guard'
->;
+> &
+  /** Given where a slot has filled it in. */
+  Partial<Pick<StateResult, 'name'>>;
 
 export function unchanged(result: boolean | null, comment: string, details?: Partial<Report>): Report {
   return { result, comment, changes: new Dict(), ...details };

@@ -1,6 +1,8 @@
-import type { FunctionCall, Minion } from '@saltern/contracts';
+import { ArgumentError, type FunctionCall, type Minion } from '@saltern/contracts';
+import { didYouMean } from '@saltern/diagnostics';
 import { Dict, type Value } from '@saltern/python';
 import { traverse } from '@saltern/render';
+import { mayBeInSalt } from './salt-modules.js';
 
 const PREFIX = '__slot__:';
 
@@ -45,7 +47,13 @@ export class Slots {
 
   private async evaluate(text: string): Promise<Value> {
     const slot = parseSlot(text);
-    if (!slot || !this.minion.functions.has(slot.call.fun)) {
+    const lacking = slot && !this.minion.functions.has(slot.call.fun) ? slot.call.fun : undefined;
+    // Salt would have put a value here, so the slot's own text must not reach a shell or a file.
+    if (lacking && mayBeInSalt(lacking)) {
+      const hint = didYouMean(lacking, this.minion.functions.names()) ?? '';
+      throw new ArgumentError(`A slot calls ${lacking}, which Saltern does not have. ${hint}`.trim());
+    }
+    if (!slot || lacking) {
       const reason = slot ? `there is no function ${slot.call.fun}` : `a slot reads ${PREFIX}salt:module.function(...)`;
       this.warn(`'${text}' is passed on as text: ${reason}`);
       return text;

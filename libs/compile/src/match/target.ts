@@ -1,5 +1,5 @@
 import type { Minion } from '@saltern/contracts';
-import { compileRegex, globMatcher, PyError, type Dict } from '@saltern/python';
+import { compileRegex, globMatcher, guardedMatch, PyError, type Dict } from '@saltern/python';
 import { nodegroupsOf } from '../settings.js';
 import { addressTest } from './address.js';
 import { compoundTest, splitWords } from './compound.js';
@@ -99,7 +99,7 @@ class TargetCompiler {
   private regex(pattern: string, mustBeValid: boolean): TextTest {
     try {
       const regex = compileRegex(pattern);
-      return (text) => regex.match(text) !== null;
+      return (text) => guardedMatch(regex, text, () => regex.match(text)) !== null;
     } catch (error) {
       if (!(error instanceof PyError)) throw error;
       const message = `'${pattern}' is not a valid regular expression: ${error.message}`;

@@ -15,6 +15,7 @@ import { showHighData } from './high-data.js';
 import { Loader } from './load.js';
 import type { HighData, State } from './model.js';
 import { settleOrder } from './order.js';
+import { mayLackStates } from './completeness.js';
 
 export interface StateOptions {
   /** SLS names or globs. Without them, the top files choose. */
@@ -75,7 +76,8 @@ function chunksOf(
   checkExclusions(given, report);
   const exclusions = new Exclusions(asWritten ? [] : [...(high.exclusions ?? []), ...given]);
   const drafts: Draft[] = [];
-  for (const state of (asWritten ? high.states : applyExtensions(high, exclusions)).values()) {
+  const states = asWritten ? high.states : applyExtensions(high, exclusions, mayLackStates(report.problems));
+  for (const state of states.values()) {
     if (state.id.startsWith('__')) continue;
     checkFunctions(state);
     for (const declaration of state.declarations) {

@@ -7,7 +7,7 @@ import { isForward } from './requisites.js';
 const CANDIDATES_SHOWN = 10;
 
 /** The states after each `extend`, in the order read, so an included file's wins over its includer's. */
-export function applyExtensions(high: HighData, exclusions: Exclusions): ReadonlyMap<string, State> {
+export function applyExtensions(high: HighData, exclusions: Exclusions, partial: boolean): ReadonlyMap<string, State> {
   if (!high.extensions) return high.states;
   const states = new Map(high.states);
   let byValue: ValueIndex | undefined;
@@ -17,6 +17,8 @@ export function applyExtensions(high: HighData, exclusions: Exclusions): Readonl
     const module = declarations[0]?.module ?? '';
     const found = defined ? [defined] : (byValue ??= new ValueIndex(states)).find(module, id);
     const [state] = found;
+    // Its target may be in a file that failed, whose own problem is the one to fix.
+    if (!state && partial) continue;
     if (!state || found.length > 1) reportNoSingleTarget(extension, found, states);
     else if (!exclusions.namesFile(sls.name)) {
       const extended = extendState(state, extension);

@@ -1,4 +1,4 @@
-import { didYouMean, type Origin } from '@saltern/diagnostics';
+import { didYouMean, GuardTrip, type Origin } from '@saltern/diagnostics';
 import { Dict, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin } from '@saltern/render';
 import { compileTarget, targetHostOf } from '../match/target.js';
@@ -90,5 +90,11 @@ export function entryMatches(entry: TopEntry, { minion, report, secret }: TopSou
       hint: "A pillar top file sees only external pillars, and only with 'ext_pillar_first: True'.",
     });
   }
-  return matches(host);
+  try {
+    return matches(host);
+  } catch (error) {
+    if (!(error instanceof GuardTrip)) throw error;
+    report.error(origin, 'malformed-target', `In the target '${target}': ${error.message}`, { guard: error.guard });
+    return false;
+  }
 }

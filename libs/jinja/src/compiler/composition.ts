@@ -2,6 +2,7 @@ import { didYouMean } from '@saltern/diagnostics';
 import { andThen, attributeNames, getAttribute, typeError } from '@saltern/python';
 import { findTemplate, importTemplate, includeTemplate, type LoadStyle } from '../runtime/loading.js';
 import { Module } from '../runtime/module.js';
+import { IMPORTED } from '../runtime/problems.js';
 import { programOf } from '../runtime/template.js';
 import { NO_ARGUMENTS, type Block, type Expr, type Statement } from '../syntax/ast.js';
 import { emitAssignment, nameAssignment } from './assignment.js';
@@ -13,8 +14,6 @@ import { compileBody, compilePrint } from './statements.js';
 // The tags that put templates together: include, import, extends and block.
 
 type Of<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;
-
-const IMPORTED = 'imported here';
 
 function styleOf(out: Emitter, template: Expr, withContext: boolean): LoadStyle {
   return { withContext, certain: out.within.certain && template.kind === 'constant' };

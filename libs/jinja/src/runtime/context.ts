@@ -1,7 +1,8 @@
+import type { Span } from '@saltern/diagnostics';
 import { andThen, Dict, PyObject, type Eventually, type Value } from '@saltern/python';
 import { Frame } from './frame.js';
 import { Output } from './output.js';
-import { TemplateError } from './problems.js';
+import { IMPORTED, TemplateError } from './problems.js';
 import type { BlockCode, Program, Routine } from './program.js';
 import type { Render } from './render.js';
 import { Scope } from './scope.js';
@@ -11,6 +12,8 @@ export class Context {
   readonly exports = new Map<string, Value>();
   /** The template that the running one extends, from its `extends` tag until it ends. */
   parent: Program | undefined;
+  /** The import that this run was for, once it is over and its macros may be called from outside. */
+  importedAt: Span | undefined;
   /** For each block's name its versions, the one that overrides first. */
   private readonly blocks = new Map<string, BlockCode[]>();
 
@@ -29,6 +32,7 @@ export class Context {
   /** Runs a macro, a block or a recursive loop for its text. `prepare` hands it its arguments. */
   capture(name: string, routine: Routine, scope: Scope, prepare?: (frame: Frame) => void): Eventually<string> {
     const output = new Output({ file: routine.file, offset: routine.offsets[0] ?? 0 });
+    output.imported = this.importedAt && { span: this.importedAt, role: IMPORTED };
     const frame = new Frame(routine, this, scope, output);
     prepare?.(frame);
     return andThen(

@@ -4,7 +4,7 @@ import type { CallSite, Filter, Rendered, Test } from '../api.js';
 import type { Context } from './context.js';
 import type { Loop } from './loop.js';
 import type { Output } from './output.js';
-import { locate } from './problems.js';
+import { IMPORTED, locate } from './problems.js';
 import type { Routine } from './program.js';
 import type { Scope } from './scope.js';
 import { explainMissing, Undefined, type Explanation } from './undefined.js';
@@ -115,6 +115,8 @@ export class Frame implements CallSite {
   }
 
   private fail(error: unknown): never {
-    throw locate(error, this.span, this.routine.roles.get(this.next - 1));
+    const located = locate(error, this.span, this.routine.roles.get(this.next - 1));
+    const { importedAt } = this.context;
+    throw importedAt ? locate(located, importedAt, IMPORTED) : located;
   }
 }

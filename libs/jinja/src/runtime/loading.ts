@@ -1,5 +1,5 @@
 import { andThen, sequenceOf, str, unexpectedType, type Eventually, type Value } from '@saltern/python';
-import type { LoadedTemplate } from '../api.js';
+import type { LoadedTemplate, Rendered } from '../api.js';
 import { Context } from './context.js';
 import type { Frame } from './frame.js';
 import { Module } from './module.js';
@@ -47,6 +47,7 @@ function moduleOf(frame: Frame, { template, globals }: LoadedTemplate, style: Lo
   const output = new Output({ file, offset: 0 });
   const run = () => context.run(programOf(template), output);
   return andThen(render.nesting.load({ path: file.path, certain: style.certain }, run), () => {
+    context.importedAt = frame.span;
     const module = new Module(file.path, context.exports, output);
     if (!style.withContext) render.modules.set(template, module);
     return module;
@@ -62,15 +63,15 @@ export function includeTemplate(frame: Frame, choice: Value, style: LoadStyle, o
   const names = sequenceOf(choice) ?? [choice];
   return andThen(findFirst(frame, names), (loaded) => {
     if (!loaded) return optional ? undefined : notFound(frame, names);
-    if (!style.withContext) {
-      return andThen(moduleOf(frame, loaded, style), ({ output }) =>
-        frame.output.write(output.text, { ...frame.span, substituted: true }, output),
-      );
-    }
+    const insert = (output: Rendered) =>
+      frame.output.write(output.text, { ...frame.span, substituted: true }, output, 'included here');
+    if (!style.withContext) return andThen(moduleOf(frame, loaded, style), ({ output }) => insert(output));
+    const { file } = loaded.template;
     const { render } = frame.context;
     const context = new Context(render, new Scope(frame.scope));
-    const run = () => context.run(programOf(loaded.template), frame.output);
-    return render.nesting.load({ path: loaded.template.file.path, certain: style.certain }, run);
+    const output = new Output({ file, offset: 0 });
+    const run = () => context.run(programOf(loaded.template), output);
+    return andThen(render.nesting.load({ path: file.path, certain: style.certain }, run), () => insert(output));
   });
 }
 

@@ -26,6 +26,8 @@ export class TemplateError extends PyError {
   }
 }
 
+export const IMPORTED = 'imported here';
+
 export function unknownName(kind: 'filter' | 'test', name: string, known: Iterable<string>): TemplateError {
   return new TemplateError(`unknown-${kind}`, `There is no ${kind} '${name}'`, didYouMean(name, known));
 }

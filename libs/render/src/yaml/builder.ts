@@ -5,6 +5,7 @@ import { copyData } from '../data/copy.js';
 import { carryOrigin, recordItems, recordKeys } from '../data/origins.js';
 import type { MappedText } from '../source/mapped-text.js';
 import { detectIndent, readBlockScalar } from './block-scalar.js';
+import { withEscapedBreaks } from './escaped-breaks.js';
 import { yamlLibrary } from './library.cjs';
 import { QUOTE_IT, tabMistake, tooDeep, YamlMistake } from './mistake.js';
 import { resolvePlain } from './scalars.js';
@@ -99,6 +100,7 @@ export class ValueBuilder {
 
   /** `yaml` reads a block's blank lines and its last line break differently from Salt, so its text is read again. */
   private textOf({ source: text, srcToken: token }: Scalar.Parsed): string {
+    if (token?.type === 'double-quoted-scalar') return withEscapedBreaks(token) ?? text;
     if (token?.type !== 'block-scalar') return text;
     const [header = '', ...rest] = token.props.map((part) => ('source' in part ? part.source : ''));
     const start = token.offset + header.length + rest.join('').length;

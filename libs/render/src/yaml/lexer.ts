@@ -21,11 +21,11 @@ let SaltLexer: (new () => LexerInternals) | undefined;
 function defineLexer(): new () => LexerInternals {
   const Stock = yamlLibrary().Lexer as unknown as new () => LexerInternals;
   return class extends Stock {
-    /** `yaml` lets the indentation of a comment decide how far the next scalar reaches. */
+    /** `yaml` lets the indentation of a comment, or of a lone `|` or `>`, decide how far the next scalar reaches. */
     override *parseLineStart() {
       const before = this.indentNext;
       const next = yield* super.parseLineStart();
-      if (next === 'doc' && this.charAt(0) === '#') this.indentNext = before;
+      if (next === 'doc' && /[#|>]/.test(this.charAt(0) ?? '')) this.indentNext = before;
       return next;
     }
 

@@ -27,6 +27,8 @@ describe("values, as Salt's loader gives them", () => {
     ['a: |\n  last', "{'a': 'last'}"],
     ['a: |\n  x\n    \n  \nb: >\n  one\n  two\n\n   more\n', "{'a': 'x\\n  \\n', 'b': 'one two\\n\\n more\\n'}"],
     ['a: |2+\r\n    x\r\n\r\nb: 1\r\n', "{'a': '  x\\n\\n', 'b': 1}"],
+    ['- a:\n  |\n   x\n  b:\n  >-\n    y\n    z\n  c: 1\n-\n|\n w\n', "[{'a': 'x\\n', 'b': 'y z', 'c': 1}, 'w\\n']"],
+    ['a: "x \\\n\n  \n  y\\\\\n\n z"', "{'a': 'x \\n\\ny\\\\\\nz'}"],
     ['a: 1\rb: 2', "{'a': 1, 'b': 2}"],
     ['a:\tb\t\n=: c', "{'a': 'b', '=': 'c'}"],
     ['[!!str 1, !!int "2", !!float 3, !!binary aGk=, !!python/unicode x, ! "4"]', "['1', 2, 3.0, b'hi', 'x', 4]"],

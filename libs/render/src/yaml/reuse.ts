@@ -20,7 +20,8 @@ const lastParses = new WeakMap<SourceFile, LastParse>();
  * defaults do for every SLS and every host. A result is kept only once its text has come twice.
  */
 export function parseRenderedYaml(source: MappedText, kind: DictKind): Value {
-  const file = source.text.length <= LONGEST_KEPT ? source.spanAt(0)?.file : undefined;
+  const start = source.text.length <= LONGEST_KEPT ? source.spanAt(0) : undefined;
+  const file = (start?.via?.at(-1)?.span ?? start)?.file;
   const last = file && lastParses.get(file);
   if (last?.text === source.text && last.kind === kind) return copyData((last.value ??= parseYamlText(source, kind)));
   if (file) lastParses.set(file, { text: source.text, kind });

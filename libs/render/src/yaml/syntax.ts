@@ -38,6 +38,8 @@ function concreteSyntaxOf(tokens: TokenStream): { parts: CST.Token[]; stop?: Yam
   let stop: YamlMistake | undefined;
   try {
     for (const token of tokens) {
+      // Salt lets a `|` or `>` stand on its own line, level with the key or the dash that it belongs to.
+      if (/^[|>]/.test(token)) (parser as unknown as { indent: number }).indent += 1;
       for (const part of parser.next(token)) parts.push(part);
       if (parser.stack.length > limits.nesting + STACK_MARGIN) throw tooDeep(parser.offset - token.length);
     }

@@ -1,6 +1,6 @@
 import { arg, ArgumentError, ParameterType, stateFunction } from '@saltern/contracts';
 import { repr, str } from '@saltern/python';
-import { name, pretend, PRETENDED_CHANGES, react } from './pretend.js';
+import { commentOf, name, pretend, PRETENDED_CHANGES, react } from './pretend.js';
 
 const choice = new ParameterType<boolean | 'random'>('True, False or Random', (value) => {
   if (typeof value === 'boolean') return value;
@@ -27,7 +27,7 @@ export const configurableTestState = stateFunction({
     const predictedResult = failsDryRun ? false : args.changes === false ? true : undefined;
     return pretend(
       decide(args.result),
-      str(args.comment),
+      commentOf(args.comment),
       decide(args.changes) ? PRETENDED_CHANGES : {},
       predictedResult,
     );

@@ -1,6 +1,6 @@
 import { arg, ArgumentError, failed, satisfied, stateFunction, type Verdict } from '@saltern/contracts';
-import { isTruthy, str } from '@saltern/python';
-import { name, pretend, PRETENDED_CHANGES, react } from './pretend.js';
+import { isTruthy } from '@saltern/python';
+import { commentOf, name, pretend, PRETENDED_CHANGES, react } from './pretend.js';
 
 const comment = arg.any.optional('The comment to report.');
 
@@ -9,7 +9,7 @@ function fixedOutcome(summary: string, standard: string, verdict: (comment: stri
     summary,
     parameters: { name, comment },
     others: 'ignored',
-    check: (args) => verdict(str(args.comment ?? standard)),
+    check: (args) => verdict(commentOf(args.comment ?? standard)),
     react,
   });
 }
@@ -34,7 +34,7 @@ export const showNotification = stateFunction({
   others: 'ignored',
   check({ text }) {
     if (!isTruthy(text)) throw new ArgumentError("The argument 'text' is empty", 'text');
-    return satisfied(Array.isArray(text) ? text.map(str).join('\n') : str(text));
+    return satisfied(commentOf(text));
   },
   react,
 });

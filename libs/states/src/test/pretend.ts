@@ -1,5 +1,5 @@
 import { arg, pending, type StateContext, type Verdict } from '@saltern/contracts';
-import { Dict, isTruthy, str, type PlainRecord } from '@saltern/python';
+import { Dict, isTruthy, str, type PlainRecord, type Value } from '@saltern/python';
 
 /** Salt's own words, because `changes` are compared with Salt's. */
 export const PRETENDED_CHANGES: PlainRecord = { testing: { old: 'Unchanged', new: 'Something pretended to change' } };
@@ -20,7 +20,7 @@ export function pretend(
 export function react(_args: unknown, context: StateContext): Verdict {
   const { args } = context.chunk;
   const result = !args.has('result') || isTruthy(args.get('result'));
-  const comment = str(args.get('comment') ?? 'Reacted to a change');
+  const comment = commentOf(args.get('comment') ?? 'Reacted to a change');
   const written = args.get('changes');
   if (written !== undefined) {
     return pretend(
@@ -32,4 +32,9 @@ export function react(_args: unknown, context: StateContext): Verdict {
   }
   const triggers = context.changedWatches().map(({ module, id }) => `${module}: ${id}`);
   return pretend(result, comment, { 'Requisites with changes': triggers }, result);
+}
+
+/** As in Salt, a list gives a line for each item. */
+export function commentOf(value: Value): string {
+  return Array.isArray(value) ? value.map(str).join('\n') : str(value);
 }

@@ -73,6 +73,8 @@ async function applyConfiguration(context: ExternalContext, location: string, st
     const file = open(full);
     const merged = await context.report.attempt(startOf(file), async () => {
       const data = await renderData(minion, { ...RENDERING, file, variables: variables({ ymlpath: full }) });
+      // A layer that is all inside an `if` renders to nothing on other hosts.
+      if (data === null) return built;
       if (!(data instanceof Dict)) {
         context.report.warn(
           startOf(file),
