@@ -37,6 +37,18 @@ test('lists an unknown function beside an error in another file, and no false mi
   expect(problems.map((text) => /\w+\.sls:\d+/.exec(text)[0])).toEqual(['broken.sls:1', 'main.sls:3']);
 });
 
+test('lists the errors of a refusal before its warnings', async () => {
+  tree = localTree({ 'states/main.sls': 'a:\n  test.nop:\n    - name: 80\n    - require: [nothing]\n' });
+  const problems = await tree.json('state.apply', 'main');
+  expect(problems.map((text) => /error|warning/.exec(text)[0])).toEqual(['error', 'warning']);
+});
+
+test("takes salt-call's logging flags, and says that it writes no log file", async () => {
+  tree = localTree({});
+  const { exit, stderr } = await tree.call('--log-file', 'log', '--log-file-level=debug', '--hard-crash', 'test.ping');
+  expect([exit, stderr]).toEqual([0, expect.stringContaining('no log file')]);
+});
+
 test.each([['tset=True'], ['test=Ture'], ['pillar=text']])('refuses %s rather than run for real', async (word) => {
   tree = localTree({ 'states/demo.sls': TOUCH });
   const { exit } = await tree.call('state.apply', 'demo', word);

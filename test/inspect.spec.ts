@@ -61,6 +61,12 @@ describe('check', () => {
     expect(fs.existsSync(`${tree.root}/settings`)).toBe(false);
   });
 
+  test('does not pass a tree that is not there', async () => {
+    const { exit, stdout, stderr } = await saltern('check', '--file-root', 'staets');
+    expect([exit, stderr]).toEqual([1, 'warning: There is no folder staets\n']);
+    expect(stdout).toContain('There is no top.sls');
+  });
+
   test('finds missing sources, template errors, bad arguments and missing listen targets at once', async () => {
     const { exit, stdout } = await saltern('check', 'sources', '--format', 'json');
     const found = JSON.parse(stdout).problems.map(({ path, line }) => `${path.split('/').at(-1)}:${line}`);

@@ -1,6 +1,7 @@
+import fs from 'node:fs';
 import { loadConfig, type Role } from '@saltern/config';
 import type { Config } from '@saltern/contracts';
-import { toDict } from '@saltern/python';
+import { hasWildcard, toDict } from '@saltern/python';
 import type { Command } from 'commander';
 
 /** The flags that say which configuration, trees and host a local command works on. */
@@ -22,6 +23,10 @@ export function addTreeFlags(command: Command): Command {
 }
 
 export function configFromFlags({ configDir, fileRoot, pillarRoot, id }: TreeFlags, role: Role = 'minion'): Config {
+  for (const folder of [...(fileRoot ?? []), ...(pillarRoot ?? [])]) {
+    // A mistyped pillar folder would otherwise run every state on its defaults without a word.
+    if (!hasWildcard(folder) && !fs.existsSync(folder)) process.stderr.write(`warning: There is no folder ${folder}\n`);
+  }
   const roots = (folders?: readonly string[]) => folders && { base: folders };
   return loadConfig(role, configDir, toDict({ id, file_roots: roots(fileRoot), pillar_roots: roots(pillarRoot) }));
 }

@@ -14,6 +14,7 @@ import {
 import { Dict, numberOf, PyError, sequenceOf, typeName, type Eventually, type Value } from '@saltern/python';
 
 const STEPS_SHOWN = 10;
+const PROBLEMS_WITH_HINTS = 100;
 
 /** One line that led to a file: an include, or an entry of a top file. */
 interface Step {
@@ -29,6 +30,11 @@ export class Report {
     readonly problems: Problem[] = [],
     private readonly step?: Step,
   ) {}
+
+  /** A near miss costs a pass over every candidate, so a flood of problems goes without. */
+  get wantsHints(): boolean {
+    return this.problems.length < PROBLEMS_WITH_HINTS;
+  }
 
   /** The same list, for a file that is reached through one more line. */
   through(origin: Origin | undefined, message: string): Report {

@@ -64,7 +64,7 @@ export class SlsTree {
       return report.error(origin, 'unknown-environment', message, { hint: didYouMean(env, this.environments()) });
     }
     const message = `No ${this.kind} file matches ${named} in the environment '${env}'`;
-    report.error(origin, 'missing-sls', message, { hint: this.hintFor(sls, env) });
+    report.error(origin, 'missing-sls', message, { hint: report.wantsHints ? this.hintFor(sls, env) : undefined });
   }
 
   private hintFor(sls: string, env: string): string | undefined {

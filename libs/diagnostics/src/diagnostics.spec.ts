@@ -1,5 +1,14 @@
 import { expect, test } from '@jest/globals';
-import { didYouMean, errorAt, formatProblem, note, ProblemError, SourceFile, withoutSecrets } from './index.js';
+import {
+  didYouMean,
+  errorAt,
+  formatProblem,
+  note,
+  ProblemError,
+  SourceFile,
+  withoutRepeats,
+  withoutSecrets,
+} from './index.js';
 
 test.each(['\n', '\r\n', '\r'])('counts lines that end in %j', (ending) => {
   const file = new SourceFile('a.sls', ['one', '', '  three'].join(ending));
@@ -49,4 +58,11 @@ test('offers a near miss only when one is close', () => {
   expect(didYouMean('requier', ['watch', 'require', 'require_in'])).toBe("Did you mean 'require'?");
   expect(didYouMean('nginx', ['postgres', 'redis'])).toBeUndefined();
   expect(didYouMean('a', ['b'])).toBeUndefined();
+});
+
+test('cuts short a problem that a loop repeats, and keeps the others', () => {
+  const at = (line) => errorAt({ path: 'a.sls', line, column: 1 }, 'code', 'message');
+  const kept = withoutRepeats([...Array.from({ length: 500 }, () => at(1)), at(2)]);
+  expect(kept.map(({ place }) => place.line)).toEqual([...Array(10).fill(1), 2]);
+  expect(formatProblem(kept[9])).toContain('490 more');
 });

@@ -1,11 +1,11 @@
 import { ArgumentError, ExitCode, HostError, type CallOutcome } from '@saltern/contracts';
-import { errorAt, GuardTrip, ProblemError, type Problem } from '@saltern/diagnostics';
+import { errorAt, GuardTrip, ProblemError, withoutRepeats, type Problem } from '@saltern/diagnostics';
 import { PyError } from '@saltern/python';
 
 /** The errors come first, because they are why nothing ran. */
 export function refusal(problems: readonly Problem[], exitCode: number = ExitCode.refused): CallOutcome {
   const rank = ({ severity }: Problem) => Number(severity !== 'error');
-  return { kind: 'refused', problems: problems.toSorted((a, b) => rank(a) - rank(b)), exitCode };
+  return { kind: 'refused', problems: withoutRepeats(problems).sort((a, b) => rank(a) - rank(b)), exitCode };
 }
 
 /** The problems behind an expected failure. Anything else is a defect, and is thrown on. */

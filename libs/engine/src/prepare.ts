@@ -1,5 +1,5 @@
 import { arg, ExitCode, readArguments, type CallOutcome, type FunctionCall } from '@saltern/contracts';
-import { didYouMean, errorAt, hasErrors, warningAt, type Problem } from '@saltern/diagnostics';
+import { didYouMean, errorAt, hasErrors, warningAt, withoutRepeats, type Problem } from '@saltern/diagnostics';
 import { Dict } from '@saltern/python';
 import { compileCall } from './compile-call.js';
 import { minionOf, optionsFor, pillarAt, type CompileSite } from './compile-site.js';
@@ -21,7 +21,8 @@ const done = (outcome: CallOutcome, warnings: readonly Problem[] = []): Prepared
 export async function prepareWork(call: FunctionCall, site: CompileSite): Promise<PreparedWork> {
   try {
     const stateCall = readStateCall(call);
-    return await (stateCall ? prepareStates(stateCall, site) : prepareFunction(call, site));
+    const prepared = await (stateCall ? prepareStates(stateCall, site) : prepareFunction(call, site));
+    return { ...prepared, warnings: withoutRepeats(prepared.warnings) };
   } catch (error) {
     return done(refusal(problemsOf(error)));
   }

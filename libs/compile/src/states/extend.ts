@@ -56,7 +56,7 @@ function keysOf({ declarations }: State): string[] {
 
 function reportNoSingleTarget({ id, sls, origin }: State, found: readonly State[], states: HighData['states']): void {
   if (found.length === 0) {
-    const hint = didYouMean(id, states.keys()) ?? 'Include the file that defines it.';
+    const hint = didYouMean(id, sls.report.wantsHints ? states.keys() : []) ?? 'Include the file that defines it.';
     return sls.report.error(origin, 'unknown-extend', `Cannot extend '${id}': no state in this run has that ID`, {
       hint,
     });

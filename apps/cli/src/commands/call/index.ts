@@ -13,6 +13,7 @@ interface CallFlags extends TreeFlags, OutputFlags {
   readonly retcodePassthrough?: boolean;
   readonly metricsFile?: string;
   readonly logLevel?: string;
+  readonly logFile?: string;
   readonly grains?: boolean;
   readonly doc?: boolean;
   readonly parse?: string | boolean;
@@ -22,7 +23,14 @@ interface CallFlags extends TreeFlags, OutputFlags {
 const LEVELS = ['all', 'garbage', 'trace', 'debug', 'profile', 'info', 'warning', 'error', 'critical', 'quiet'];
 
 /** Flags of `salt-call` that ask for what Saltern does anyway. */
-const ALREADY_SO = ['--no-return-event', '--refresh-grains-cache', '--skip-grains', '-t, --timeout <seconds>'];
+const ALREADY_SO = [
+  '--no-return-event',
+  '--refresh-grains-cache',
+  '--skip-grains',
+  '-t, --timeout <seconds>',
+  '--hard-crash',
+];
+const LOG_FILE_FLAGS = ['--log-file <path>', '--log-file-level <level>'];
 
 const EXAMPLES = `
 Examples:
@@ -56,7 +64,7 @@ export function register(program: Command): void {
       else if (words.length > 0) await call(words, flags);
       else command.help({ error: true });
     });
-  for (const flag of ALREADY_SO) command.addOption(new Option(flag).hideHelp());
+  for (const flag of [...ALREADY_SO, ...LOG_FILE_FLAGS]) command.addOption(new Option(flag).hideHelp());
 }
 
 async function call(words: readonly string[], flags: CallFlags): Promise<void> {
@@ -70,6 +78,8 @@ async function call(words: readonly string[], flags: CallFlags): Promise<void> {
   const log: Log = (level, message) => say(level, `${level}: ${message}`);
   const warn = (warnings: readonly Problem[]) => say('warning', formatProblems(warnings));
   warn(unsupportedSettings(config));
+  if (flags.logFile && flags.logFile !== '/dev/null')
+    log('warning', 'Saltern writes no log file. Its log is on stderr.');
 
   const request = parseCall(words, typeof flags.parse === 'string' ? flags.parse.split(',') : []);
   const metrics =

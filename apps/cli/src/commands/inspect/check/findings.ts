@@ -1,9 +1,10 @@
-import { formatOrigin, type Problem } from '@saltern/diagnostics';
+import { formatOrigin, hasErrors, type Problem } from '@saltern/diagnostics';
 import { pillarMinionFor } from '@saltern/engine';
 import { cached } from '@saltern/plan';
 import type { Subject } from '../subject.js';
 import { emptyAnswer, inspectWithoutHost } from '../without-host.js';
 import { argumentProblems } from './arguments.js';
+import { emptyHighstate } from './empty-highstate.js';
 import { grainTargetWarnings } from './grain-targets.js';
 import { SourceCheck } from './sources.js';
 
@@ -27,6 +28,7 @@ export async function checkHosts(subjects: readonly Subject[], pinnedGrains: rea
     const sources = new SourceCheck(minion);
     const pillarMinion = pillarMinionFor({ ...subject, askHost: emptyAnswer });
     const all = [problems, await grainTargetWarnings(pillarMinion, pinnedGrains)];
+    if (!subject.sls && chunks.length === 0 && !hasErrors(problems)) all.push([emptyHighstate(minion)]);
     for (const chunk of draft?.chunks ?? chunks) all.push(argumentProblems(chunk), await sources.problemsOf(chunk));
     for (const problem of all.flat()) {
       const key = `${problem.place ? formatOrigin(problem.place) : ''} ${problem.severity} ${problem.message}`;
