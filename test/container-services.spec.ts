@@ -6,6 +6,7 @@ const SYSTEMCTL = `#!/bin/sh
 case $1 in
   show) printf 'Id=pump.service\\nLoadState=loaded\\nActiveState=active\\n' ;;
   is-enabled) grep -qs enable $ROOT/actions && echo enabled || echo disabled ;;
+  --version) ;;
   *) echo $1 >> $ROOT/actions ;;
 esac
 `;
