@@ -123,6 +123,16 @@ it("cuts every host off when the planner's signing key is replaced, until it is 
   expect(await grainsOf('web1')).toMatchObject({ role: 'web' });
 });
 
+it('lets only so many keys wait', async () => {
+  await apply('waiting');
+  const folder = `${fleet.plannerRoot}/var/lib/saltern/pki/hosts`;
+  const copies = Array.from({ length: 2000 }, (_, index) => `${folder}/waiting${index}.json`);
+  for (const copy of copies) fs.linkSync(`${folder}/waiting.json`, copy);
+  const { status, body } = await apply('one-more');
+  for (const copy of copies) fs.rmSync(copy);
+  expect([status, body.message]).toEqual([409, expect.stringContaining('2000 keys are waiting')]);
+});
+
 it('refuses bad IDs, claims and versions, and then slows their sender down', async () => {
   const before = (await fleet.api('GET', '/v1/keys')).body;
   for (const id of ['../etc', 'a b', '*', '', 'x\u001b[2J', 'x'.repeat(201)])

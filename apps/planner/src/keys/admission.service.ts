@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { BadRequestException, Inject, Injectable, UnauthorizedException } from '@nestjs/common';
+import { BadRequestException, ConflictException, Inject, Injectable, UnauthorizedException } from '@nestjs/common';
 import { option } from '@saltern/config';
 import { arg } from '@saltern/contracts';
 import { fnmatch } from '@saltern/python';
@@ -43,6 +43,7 @@ const REASONS = {
 
 /** Each costs a file, and nobody has vouched for it. */
 const PENDING_KEYS_A_MINUTE = 200;
+const MOST_PENDING_KEYS = 2000;
 const DENIALS_REMEMBERED = 1000;
 
 /** Answers the workers that ask to join. */
@@ -105,9 +106,16 @@ export class AdmissionService {
     if (this.autoAccept && !renewing) return this.enter(applicant, held, 'accepted');
     if (joinToken !== undefined && !renewing) return this.deny(applicant, 'token').then((denial) => own ?? denial);
     if (own) return own;
+    this.requireRoomToWait(address);
+    return this.enter(applicant, undefined, 'pending');
+  }
+
+  private requireRoomToWait(address: string): void {
     this.strangers.check(address);
     this.strangers.fail(address);
-    return this.enter(applicant, undefined, 'pending');
+    if (this.link.hostKeys.list().filter(({ state }) => state === 'pending').length < MOST_PENDING_KEYS) return;
+    const remedy = 'Accept or delete some, or use a join token.';
+    throw new ConflictException(`${MOST_PENDING_KEYS} keys are waiting for an operator already. ${remedy}`);
   }
 
   private tokenOf({ joinToken, id }: Applicant): JoinToken | undefined {
