@@ -222,6 +222,12 @@ it('gives a read token outcomes, but no diff, output or control', async () => {
   await page.getByRole('heading', { name: 'migrate-database (cmd.run)' }).waitFor();
   expect(await page.getByRole('button', { name: 'Retry…' }).count()).toBe(0);
 
+  const single = { target: 'web1', function: 'state.single', args: ['cmd.run', `name=sleep 1; : ${SECRET}`] };
+  await (await RolloutHandle.start(fleet, single)).ended();
+  await link('Slowest states').click();
+  await page.getByRole('cell', { name: 'single', exact: true }).waitFor();
+  expect(await page.content()).not.toContain(SECRET);
+
   await fleet.api('DELETE', '/v1/tokens/viewer');
   await link('Hosts').click();
   await page.getByLabel('API token').waitFor();

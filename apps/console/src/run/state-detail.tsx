@@ -13,6 +13,7 @@ type DetailProps = Pick<Selection, 'states' | 'onSelect'> & { readonly state: St
 export function StateDetail({ state, states, onSelect }: DetailProps) {
   const { id, fun, sls, name, place, comment, changes, warnings = [], attempts = [] } = state;
   const seesDetail = useMay('run');
+  const repeatsTries = attempts.length > 1 && comment.endsWith(attempts.at(-1)?.comment ?? '');
   const facts = {
     Function: fun,
     SLS: sls,
@@ -28,7 +29,7 @@ export function StateDetail({ state, states, onSelect }: DetailProps) {
       <Facts facts={facts} />
       {state.interrupted && <p class="notice warn">Its worker died while it ran, so what it did is unknown.</p>}
       <RootCauses state={state} states={states} onSelect={onSelect} />
-      {seesDetail && comment && <p class="comment">{comment}</p>}
+      {seesDetail && comment && !repeatsTries && <p class="comment">{comment}</p>}
       {warnings.map((warning) => (
         <p class="notice warn">{warning}</p>
       ))}

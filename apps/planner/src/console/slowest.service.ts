@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { CallOutcome, StateResult } from '@saltern/contracts';
+import { publicIdOf } from '@saltern/monitoring';
 import { decodeWire } from '@saltern/python';
 import { Stores, type RolloutView, type SlowestStates, type StateTiming } from '@saltern/queue';
 import type { Principal } from '../http/access.js';
@@ -23,7 +24,9 @@ function evenlySpaced<T>(items: readonly T[], count: number): T[] {
   return items.filter((_, index) => index % step === 0);
 }
 
-function addTo(timings: Map<string, StateTiming>, { sls, id, fun, durationMs }: StateResult, run: SampledRun): void {
+function addTo(timings: Map<string, StateTiming>, state: StateResult, run: SampledRun): void {
+  const { sls, fun, durationMs } = state;
+  const id = publicIdOf(state);
   const key = JSON.stringify([sls, id, fun]);
   const seconds = durationMs / 1000;
   const latest = { seconds, rollout: run.rollout.id, host: run.host };
