@@ -74,6 +74,17 @@ describe('archive.extracted', () => {
     expect([tree.read('work/plain/a'), tree.read('work/packed/a')]).toEqual(['old', 'old']);
   });
 
+  it('keeps its files when another state cleans the same folder', async () => {
+    const tree = treeWith(`${unpacking('kit')}\ntidy: {file.directory: [name: $ROOT/work/kit, clean: true]}`);
+    fs.writeFileSync(tree.path('kit.tar'), tarOf(file('a')));
+    const { tidy } = await tree.apply();
+    expect([tidy.changes, tidy.warnings, tree.list('work/kit')]).toEqual([
+      {},
+      [expect.stringContaining('removes nothing')],
+      ['a'],
+    ]);
+  });
+
   it('unpacks again with source_hash_update when the hash changes', async () => {
     const tree = treeWith(unpacking('kit', 'source_hash_update: true, source_hash: $ROOT/sums'));
     const release = async (text) => {

@@ -92,6 +92,10 @@ export function findStrays(
   if (!own && managed.unlisted.has(resolve(root))) return [];
   const owned = new Set(own?.flatMap((relative) => [relative, ...foldersAbove(relative)]));
   const roots = [resolve(root), realPath(root)];
+  if (!managed.unlisted.has(resolve(root)) && roots.some((each) => managed.filled.has(each))) {
+    context.warn(`clean removes nothing: an archive, a checkout or a copy of this run fills ${root}`);
+    return [];
+  }
   const isIn = (paths: ReadonlySet<string>, { relative }: FolderEntry) =>
     roots.some((each) => paths.has(join(each, relative)));
   // As in Salt, a required folder inside this one is kept with all that it holds.
