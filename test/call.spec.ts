@@ -49,6 +49,13 @@ test("takes salt-call's logging flags, and says that it writes no log file", asy
   expect([exit, stderr]).toEqual([0, expect.stringContaining('no log file')]);
 });
 
+test('warns that state.single ignores a requisite, and prints as pprint', async () => {
+  tree = localTree({});
+  const { stdout, stderr } = await tree.call('--out', 'pprint', 'state.single', 'test.nop', 'a', 'onchanges=[b]');
+  expect(stdout).toContain("{'local': {'test_|-a_|-a_|-nop': {");
+  expect(stderr).toContain("'onchanges' is ignored");
+});
+
 test.each([['tset=True'], ['test=Ture'], ['pillar=text']])('refuses %s rather than run for real', async (word) => {
   tree = localTree({ 'states/demo.sls': TOUCH });
   const { exit } = await tree.call('state.apply', 'demo', word);

@@ -1,9 +1,9 @@
 import { compileStates, compileTop, mayLackStates, singleChunk, type CompiledStates } from '@saltern/compile';
 import { option } from '@saltern/config';
-import { arg, type Chunk, type Minion } from '@saltern/contracts';
-import { hasErrors, withNotes, type Problem } from '@saltern/diagnostics';
+import { arg, REQUISITE_KEYWORDS, type Chunk, type Minion } from '@saltern/contracts';
+import { hasErrors, warningAt, withNotes, type Problem } from '@saltern/diagnostics';
 import { buildPlan, lowData, type Plan, type Planning } from '@saltern/plan';
-import type { Value } from '@saltern/python';
+import type { Dict, Value } from '@saltern/python';
 import { builtInStates } from '@saltern/states';
 import type { StateCall } from './state-call.js';
 
@@ -22,7 +22,7 @@ export async function compileCall(call: StateCall, minion: Minion, strict: boole
   const { action, sls, saltenv, exclude, whitelist, single } = call;
   if (single) {
     const chunks = [singleChunk(single.fun, single.name, single.args)];
-    return planStates({ chunks, excluded: [], problems: [] }, call, minion, true);
+    return planStates({ chunks, excluded: [], problems: idleRequisites(single.args) }, call, minion, true);
   }
   if (action === 'top') {
     const { top, problems } = await compileTop(minion, saltenv);
@@ -37,6 +37,12 @@ export async function compileCall(call: StateCall, minion: Minion, strict: boole
     return { problems, chunks, view: call.ids?.every((id) => chunks.some((chunk) => chunk.id === id)) };
   }
   return planStates(states, call, minion, strict && action === 'run');
+}
+
+function idleRequisites(args: Dict): Problem[] {
+  return REQUISITE_KEYWORDS.filter((keyword) => args.has(keyword)).map((keyword) =>
+    warningAt(undefined, 'ignored-requisite', `state.single runs one state alone, so '${keyword}' is ignored`),
+  );
 }
 
 /** Where a mistake has cost the tree some of its states, these would be false alarms. */

@@ -1,4 +1,5 @@
 import type { CallOutcome } from '@saltern/contracts';
+import { prettyPrint } from '@saltern/jinja';
 import { Dict, dumpJson, sequenceOf, str, type Value } from '@saltern/python';
 import { dumpYaml } from '@saltern/render';
 import { painter, type Paint } from './colors.js';
@@ -14,6 +15,7 @@ export const OUTPUT_FORMATS = [
   'yaml',
   'txt',
   'raw',
+  'pprint',
   'newline_values_only',
   'quiet',
 ] as const;
@@ -47,6 +49,8 @@ function format(returns: readonly Return[], style: OutputStyle): string {
       return printable(dumpYaml(data(), { flowStyle: oneLine }));
     case 'raw':
       return printable(str(data()));
+    case 'pprint':
+      return printable(prettyPrint(data()));
     case 'txt':
       return printable([...data()].flatMap(([host, value]) => asText(str(host), value)).join('\n'));
     case 'newline_values_only':

@@ -27,8 +27,19 @@ export const cancelled = () => unchanged(false, 'Not run: the run was cancelled'
 
 /** A result is stored and shown to people who may not read pillar, so nothing is quoted from it. */
 export function failureFrom(problems: readonly Problem[]): Report {
-  const comment = formatProblems(problems.map((problem) => (problem.secret ? withoutSecrets(problem) : problem)));
+  const comment = formatProblems(problems.map(forResult));
   return unchanged(false, comment, { guard: problems.find(({ guard }) => guard)?.guard });
+}
+
+/** A syntax error in rendered text keeps its words, which say what is wrong, and loses the lines that it shows. */
+function forResult(problem: Problem): Problem {
+  if (!problem.secret) return problem;
+  const { code, message, hint = '', rendered } = problem;
+  // A password that starts with `*` or `!` is quoted as the name of an alias or a tag.
+  const quotesData = rendered?.match(/[\p{L}\p{N}]{3,}/gu)?.some((word) => (message + hint).includes(word));
+  if (code !== 'yaml-syntax' || quotesData !== false) return withoutSecrets(problem);
+  const notes = problem.notes.map((each) => ({ ...each, frame: undefined }));
+  return { ...problem, frame: undefined, rendered: undefined, notes };
 }
 
 /** Turns anything that a state throws into the failure of that state. */

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { countsAsFailure, tagOf, type Chunk, type StateResult } from '@saltern/contracts';
-import { placeOf } from '@saltern/diagnostics';
+import { placeOf, ProblemError, withoutSecrets } from '@saltern/diagnostics';
 import type { Plan } from '@saltern/plan';
 import { isTruthy, numberOf } from '@saltern/python';
 import type { Turn } from './attempt.js';
@@ -149,7 +149,8 @@ class Run {
       if (asks('reload_pillar')) await reload?.pillar();
       return report;
     } catch (error) {
-      const comment = `${report.comment}\nThe reload afterwards failed: ${failureFromError(error, chunk).comment}`;
+      const cause = error instanceof ProblemError ? new ProblemError(error.problems.map(withoutSecrets)) : error;
+      const comment = `${report.comment}\nThe reload afterwards failed: ${failureFromError(cause, chunk).comment}`;
       return { ...report, result: false, comment };
     }
   }

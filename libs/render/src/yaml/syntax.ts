@@ -124,6 +124,6 @@ function reworded({ code, message, pos: [start, end] }: YAMLError, source: Mappe
 
 const NO_COLON = "This should be a key, but no ':' and space follow it on its line";
 const MISALIGNED = 'This line is not aligned with the other entries of its mapping or list';
-const MISALIGNED_ITEM = 'This list item is aligned with the keys of a mapping, and belongs to none of them';
+const MISALIGNED_ITEM = 'This list item is not aligned with the others of its list, or has no key above it';
 const AFTER_HEADER = "After '|' or '>', the text must start on the next line";
 const AFTER_THE_END = 'This does not belong to the value before it. Check its indentation and any quotes';
