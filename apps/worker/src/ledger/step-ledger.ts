@@ -41,7 +41,7 @@ export class StepLedger implements Ledger {
     if (performance.now() - this.lastBatchAt < BATCH_MS) return undefined;
     this.write();
     // A run that never waits would otherwise never hear of a cancel or a stop.
-    return breathe();
+    return this.letOthersRun();
   }
 
   /** For a run that will be resumed. */
@@ -51,6 +51,12 @@ export class StepLedger implements Ledger {
 
   close(): void {
     clearInterval(this.teller);
+  }
+
+  /** The batch begins afterwards: on a crowded thread the pause alone would fill it, and each chunk would be a write. */
+  private async letOthersRun(): Promise<void> {
+    await breathe();
+    this.lastBatchAt = performance.now();
   }
 
   private write(): void {
