@@ -82,6 +82,17 @@ it('accepts pending keys', async () => {
   );
 }, 180_000);
 
+it('rejects a pending key from the keyboard', async () => {
+  const stranger = fleet.addWorker('stranger').launch();
+  await page.getByRole('button', { name: 'Reject…' }).press('Enter');
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  await page.getByRole('table', { name: 'Pending keys' }).waitFor({ state: 'detached' });
+  const { items } = (await fleet.api('GET', '/v1/keys')).body;
+  expect(items.find(({ id }) => id === 'stranger').state).toBe('rejected');
+  await stranger.kill();
+}, 180_000);
+
 it('starts with a dry run, follows the real one live, and waits for an approval', async () => {
   await link('Rollouts').click();
   await link('New rollout').click();
@@ -179,6 +190,20 @@ it('lists hosts, schedules, the slowest states and rollouts', async () => {
   expect((await fleet.api('GET', '/v1/states/slowest', { token })).body).toEqual({ states: [], runs: 0 });
 });
 
+it('retries the hosts that failed, and only once however often it is asked', async () => {
+  const retryOnce = async () => {
+    await page.goto(failedRun.replace(/\/hosts\/.*/, ''));
+    await page.getByText('Retry of').waitFor({ state: 'detached' });
+    await confirm('Retry');
+    await sees('Retry of');
+    await status('halted');
+  };
+  await retryOnce();
+  await retryOnce();
+  const { items } = (await fleet.api('GET', '/v1/rollouts')).body;
+  expect(items.filter(({ retryOf }) => retryOf).map(({ target }) => target.expression)).toEqual([['web2', 'web3']]);
+});
+
 it('puts only part of 3,000 states in the page, and reaches any of them', async () => {
   await visit(`rollouts/${(await RolloutHandle.start(fleet, { target: 'web1', args: ['large'] })).id}/hosts/web1`);
   await selected('step-1400');
@@ -231,4 +256,11 @@ it('gives a read token outcomes, but no diff, output or control', async () => {
   await fleet.api('DELETE', '/v1/tokens/viewer');
   await link('Hosts').click();
   await page.getByLabel('API token').waitFor();
+});
+
+it('shows a limited token its own hosts', async () => {
+  const body = { name: 'web1-only', role: 'read', targets: ['web1'] };
+  await signIn((await fleet.api('POST', '/v1/tokens', { body })).body.secret);
+  await page.getByRole('table', { name: 'Accepted hosts' }).waitFor();
+  expect(await page.locator('td strong').allInnerTexts()).toEqual(['web1']);
 });

@@ -1,9 +1,10 @@
-import type { HostView, KeyView } from '@saltern/queue';
-import { useState } from 'preact/hooks';
+import type { HostView, KeyView, Token } from '@saltern/queue';
+import { useContext, useState } from 'preact/hooks';
 import { getAll } from '../api/client.js';
 import { useLoaded } from '../api/use-loaded.js';
 import { byName } from '../format.js';
 import { rolloutLink } from '../route.js';
+import { Session } from '../session.js';
 import { Await, Empty, Page, When } from '../ui/page.js';
 import { matches, Search } from '../ui/search.js';
 import { Badge, Chips, countBy, type Status } from '../ui/status.js';
@@ -49,14 +50,23 @@ const COLUMNS = {
     ),
 };
 
-async function loadFleet(signal: AbortSignal) {
-  const [hosts, keys] = await Promise.all([getAll<HostView>('hosts', signal), getAll<KeyView>('keys', signal)]);
+/** The planner refuses to list keys for a token with limits. */
+async function loadFleet({ targets, functions }: Token, signal: AbortSignal) {
+  const [hosts, keys] = await Promise.all([
+    getAll<HostView>('hosts', signal),
+    (targets ?? functions) ? [] : getAll<KeyView>('keys', signal),
+  ]);
   hosts.sort((a, b) => urgencyOf(b) - urgencyOf(a) || byName(a.id, b.id));
   return { hosts, pending: keys.filter(({ state }) => state === 'pending') };
 }
 
 export function HostsPage() {
-  const fleet = useLoaded('fleet', loadFleet, () => 5000);
+  const token = useContext(Session);
+  const fleet = useLoaded(
+    'fleet',
+    (signal) => loadFleet(token, signal),
+    () => 5000,
+  );
   return (
     <Page title="Hosts">
       <Await loading={fleet}>
@@ -65,6 +75,8 @@ export function HostsPage() {
             {pending.length > 0 && <PendingKeys keys={pending} onChange={fleet.reload} />}
             {hosts.length > 0 ? (
               <AcceptedHosts hosts={hosts} />
+            ) : token.targets ? (
+              <Empty title="No host is within this token's limits" />
             ) : (
               <Empty title="No host has been accepted yet">
                 Start <code>saltern worker</code> on a host, and its key shows here.

@@ -54,7 +54,8 @@ function AfterDryRun({ rollout, order, perform }: ControlsProps & { order: Order
         >
           It goes out {waves ? `in waves of ${waves}` : 'in one wave'}, with the tree as it is now. The dry run matched{' '}
           {plural(hosts, 'host')}
-          {status === 'succeeded' ? '' : ', and did not succeed'}.
+          {status === 'succeeded' ? '' : ', and did not succeed'}. If you have applied it before, that rollout opens and
+          nothing runs again.
         </ConfirmButton>
       )}
     </>
@@ -72,7 +73,7 @@ function Retry({ rollout: { id, status, hosts, counts }, perform }: ControlsProp
   return (
     <ConfirmButton label="Retry" question={`Retry on ${plural(left, 'host')}?`} onConfirm={() => perform(retry)}>
       Each host that did not succeed, or was not reached, runs the same snapshot of the tree. Later edits are not
-      included.
+      included. If you have retried this rollout here before, that retry opens and nothing runs again.
     </ConfirmButton>
   );
 }
