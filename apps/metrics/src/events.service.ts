@@ -88,7 +88,7 @@ export class EventsService implements OnModuleInit, OnModuleDestroy {
   private async save(): Promise<void> {
     const { position } = this;
     if (position !== this.saved.position) {
-      this.metrics.forgetIdleStates(Date.now());
+      this.metrics.forgetIdle(Date.now());
       await this.stream.saveCheckpoint(READER, { position, state: await this.metrics.save() });
     }
     this.saved = { position, at: Date.now() };

@@ -38,7 +38,7 @@ export async function countCall(
   saved: string | undefined,
 ): Promise<{ saved: string; exposition: string }> {
   const metrics = new EventMetrics(settings, saved, ['call']);
-  metrics.forgetIdleStates(call.at);
+  metrics.forgetIdle(call.at);
   for (const event of eventsOf(call)) metrics.record(event);
   const gauge = (name: string, help: string) => new Gauge({ name, help, registers: [metrics.registry] });
   gauge('saltern_last_call_timestamp_seconds', 'When the last call ended.').set(call.at / 1000);

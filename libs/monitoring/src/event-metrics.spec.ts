@@ -66,9 +66,21 @@ test('folds states past the cap into "other", after renaming, and frees the seri
   expect(await counts()).toEqual(['userN,2', 'b,1', 'other,2']);
   expect(await linesOf(metrics)).toContain('saltern_states_folded_total 2');
   metrics.record(run([fact('b')], { at: 9000 }));
-  metrics.forgetIdleStates(9000);
+  metrics.forgetIdle(9000);
   metrics.record(run([fact('c')], { at: 9000 }));
   expect(await counts()).toEqual(['b,2', 'other,2', 'c,1']);
+});
+
+test('frees the series of a host that is gone, also after a restore', async () => {
+  const settings = { ...SETTINGS, hostLabels: true, saltExporterNames: true };
+  const earlier = new EventMetrics(settings);
+  for (const facts of [{ host: 'retired' }, { host: 'current', at: 9000 }]) {
+    earlier.record(run([fact('a')], facts));
+    earlier.record({ ...FACTS, ...facts, type: 'host-finished', ending: 'succeeded' });
+  }
+  const metrics = new EventMetrics(settings, await earlier.save());
+  metrics.forgetIdle(9000);
+  expect((await linesOf(metrics)).join().match(/retired|current/g)).toEqual(Array(4).fill('current'));
 });
 
 test('stays under 50,000 series whatever names the hosts report', async () => {

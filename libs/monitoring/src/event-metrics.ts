@@ -4,7 +4,7 @@ import type { Registry } from 'prom-client';
 import type { CountedEvent } from './counted-event.js';
 import { RunMetrics } from './run-metrics.js';
 import { SaltExporterMetrics } from './salt-exporter.js';
-import type { SavedBudget, SeriesBudget } from './series-budget.js';
+import { SeriesBudget, type SavedBudget } from './series-budget.js';
 import type { MetricsSettings } from './settings.js';
 import { StateMetrics } from './state-metrics.js';
 import { Totals, type SavedTotals } from './totals.js';
@@ -23,6 +23,8 @@ export class EventMetrics {
   private readonly runs: RunMetrics;
   private readonly states: StateMetrics;
   private readonly saltExporter?: SaltExporterMetrics;
+  /** Hosts come and go, and the saved totals would otherwise keep the series of each for ever. */
+  private readonly hosts = new SeriesBudget(Infinity);
 
   /** `saved` is what `save` gave, in this process or an earlier one. The outcomes of `triggers` start at zero. */
   constructor(
@@ -41,13 +43,19 @@ export class EventMetrics {
   }
 
   record(event: CountedEvent): void {
+    if (this.settings.hostLabels && 'host' in event) this.hosts.admit([event.host], event.at);
     this.runs.record(event);
     this.saltExporter?.record(event);
     if (event.type === 'run-finished') for (const state of event.states) this.states.record(state, event.at);
   }
 
-  forgetIdleStates(now: number): void {
-    this.states.forget(now - this.settings.forgetAfterMs);
+  forgetIdle(now: number): void {
+    const time = now - this.settings.forgetAfterMs;
+    this.states.forget(time);
+    for (const host of this.hosts.expire(time).flat()) {
+      this.runs.forgetHost(host);
+      this.saltExporter?.forgetHost(host);
+    }
   }
 
   /** Record nothing until this has resolved. */
@@ -66,6 +74,7 @@ export class EventMetrics {
   private budgets(): [string, SeriesBudget][] {
     return Object.entries({
       ...this.states.budgets,
+      hosts: this.hosts,
       ...(this.saltExporter && { jobKinds: this.saltExporter.jobKinds }),
     });
   }

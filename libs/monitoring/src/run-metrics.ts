@@ -61,6 +61,10 @@ export class RunMetrics {
     }
   }
 
+  forgetHost(host: string): void {
+    for (const outcome of HOST_ENDINGS) this.runsByHost?.remove({ host, outcome });
+  }
+
   private compiled({ seconds, errors, guards }: CountedEvent<PlanCompiled>): void {
     this.compileTime.observe(seconds);
     for (const kind of errors) this.compileErrors.inc({ kind });

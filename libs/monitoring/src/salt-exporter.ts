@@ -6,6 +6,7 @@ import type { MetricsSettings } from './settings.js';
 import type { Totals } from './totals.js';
 
 const MOST_JOB_KINDS = 200;
+const HIGHSTATE_FUNCTIONS = ['state.apply', 'state.highstate'];
 
 /** The names and labels of salt-exporter, so that dashboards built on it keep working. */
 export class SaltExporterMetrics {
@@ -42,6 +43,12 @@ export class SaltExporterMetrics {
     this.expected.inc(this.jobOf(event), event.hosts);
   }
 
+  forgetHost(minion: string): void {
+    for (const success of ['true', 'false']) this.byHost?.responses.remove({ minion, success });
+    for (const fun of HIGHSTATE_FUNCTIONS) this.byHost?.status.remove({ function: fun, state: 'highstate', minion });
+    this.byHost?.lastResponse.remove({ minion });
+  }
+
   private ran(event: CountedEvent<RunFinished>): void {
     const job = this.jobOf(event);
     const success = String(event.succeeded);
@@ -58,7 +65,7 @@ export class SaltExporterMetrics {
   }
 
   private jobOf(event: CountedEvent): { function: string; state: string } {
-    const whole = ['state.apply', 'state.highstate'].includes(event.function) ? 'highstate' : '';
+    const whole = HIGHSTATE_FUNCTIONS.includes(event.function) ? 'highstate' : '';
     const state = event.sls?.join(',') || whole;
     const admitted = this.jobKinds.admit([event.function, state], event.at) !== 'refused';
     return admitted ? { function: event.function, state } : { function: OTHER, state: OTHER };

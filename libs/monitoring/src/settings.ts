@@ -7,7 +7,7 @@ export type Rename = (id: string) => string;
 export interface MetricsSettings {
   /** How many states get series of their own. */
   readonly maxStates: number;
-  /** A state that has not run for this long loses its series, which makes room for others. */
+  /** A state or a host that has not run for this long loses its series, which makes room for others. */
   readonly forgetAfterMs: number;
   readonly renames: readonly Rename[];
   readonly hostLabels: boolean;
