@@ -27,11 +27,14 @@ export function standingAfter(
   const drifted = (summary.counts?.changed ?? 0) > 0 && (samePlan || (dryRun && rollout.trigger === 'schedule'));
   const others = applied.filter(([key]) => key !== call).slice(0, CALLS_REMEMBERED - 1);
   const afterRealRun = summary.succeeded && run.planMark ? [[call, run.planMark] as const, ...others] : others;
+  // A frequent drift check must not hide a failure that only a real run meets.
+  const failedForReal = dryRun ? last?.failing === true && !last.failureIsPredicted : !summary.succeeded;
   return {
     host: run.host,
     rollout: rollout.id,
     at,
-    failing: !summary.succeeded,
+    failing: failedForReal || !summary.succeeded,
+    failureIsPredicted: (!failedForReal && !summary.succeeded) || undefined,
     drifted,
     applied: dryRun ? applied : afterRealRun,
   };

@@ -8,6 +8,8 @@ export interface Standing {
   readonly rollout: string;
   readonly at: number;
   readonly failing: boolean;
+  /** Only a dry run has failed, so a dry run can clear it. */
+  readonly failureIsPredicted?: true;
   readonly drifted: boolean;
   /** The plan mark of the last successful real run of each of its recent calls, newest first. */
   readonly applied: readonly (readonly [call: string, planMark: string])[];
