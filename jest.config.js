@@ -1,3 +1,8 @@
+import { availableParallelism } from 'node:os';
+
+// No test leaves this machine, and reading extra certificates slows each of the many processes that tests start.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const shared = {
   testEnvironment: 'node',
   extensionsToTreatAsEsm: ['.ts'],
@@ -16,7 +21,9 @@ const shared = {
 
 export default {
   testTimeout: 120_000,
-  maxWorkers: '100%',
+  // One more than there are cores, because the fleet's tests spend much of their time waiting.
+  maxWorkers: Math.min(availableParallelism() + 1, 8),
+  testSequencer: './test/support/sequencer.js',
   projects: [
     {
       ...shared,

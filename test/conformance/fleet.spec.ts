@@ -1,3 +1,4 @@
 import { playThroughFleet } from './through-fleet.js';
 
-playThroughFleet({ configured: false });
+// The other folders would take minutes, so `npm run test:system` plays them.
+playThroughFleet((name) => name.startsWith('seeds/'));

@@ -39,11 +39,11 @@ async function check(fleet, name) {
 }
 
 /** Cases with the same configuration share a fleet. */
-export function playThroughFleet({ configured }) {
+export function playThroughFleet(isChosen) {
   const byConfig = new Map();
   for (const name of caseNames().filter((each) => !LOCAL_ONLY.test(each))) {
     const { config } = readCase(name);
-    if ((config !== '') === configured) byConfig.set(config, [...(byConfig.get(config) ?? []), name]);
+    if (isChosen(name)) byConfig.set(config, [...(byConfig.get(config) ?? []), name]);
   }
   describe.each([...byConfig].map(([config, names]) => ({ config, names, first: names[0] })))(
     'from $first',

@@ -1,0 +1,3 @@
+import { playThroughFleet } from '../conformance/through-fleet.js';
+
+playThroughFleet((name) => !name.startsWith('seeds/'));
