@@ -22,10 +22,11 @@ async function check(fleet, name) {
   for (const folder of folders) fs.rmSync(fleet.path(folder), { recursive: true, force: true });
   fs.rmSync(fleet.path('hosts/web1/etc/grains'), { force: true });
   layOut(testCase, fleet.root);
+  const id = parse(testCase.config)?.id ?? 'web1';
   const { result, said } = await play(testCase, fleet.root, async (words) => {
-    const { code, stdout, stderr, returns } = await fleet.run('web1', ...words);
+    const { code, stdout, stderr, returns } = await fleet.run(id, ...words);
     // `salt` exits 1 for any failure, where `salt-call` can tell a failed state from a refusal.
-    const seen = isRefusal(code, returns?.web1) ? { refused: true } : observe(code === 0 ? 0 : 2, stdout, 'web1');
+    const seen = isRefusal(code, returns?.[id]) ? { refused: true } : observe(code === 0 ? 0 : 2, stdout, id);
     return { seen, said: stdout + stderr };
   });
   if (REFUSED_BY_THE_PLANNER.includes(name)) {
