@@ -16,7 +16,7 @@ import {
 } from '@saltern/contracts';
 import { didYouMean } from '@saltern/diagnostics';
 import { hostFunctions } from '@saltern/host/functions';
-import type { Dict, Eventually, Value } from '@saltern/python';
+import { Dict, type Eventually, type Value } from '@saltern/python';
 import { dataFunctions, renderText } from '@saltern/render';
 import { grainFunctions } from '@saltern/states';
 import { localMineFunctions } from './functions/local-mine.js';
@@ -76,10 +76,7 @@ export function createMinion(parts: MinionParts): Minion {
   const minion: Minion = {
     config: isCurrent ? config : withOptions(config, { grains, pillar }),
     grains,
-    get pillar() {
-      if (!pillar) throw new HostError("This host's pillar does not compile. pillar.items shows why.");
-      return pillar;
-    },
+    pillar: pillar ?? new Dict(),
     files,
     functions: functionTable(parts),
     renderTemplate: (request) => renderText(minion, request),
@@ -87,7 +84,13 @@ export function createMinion(parts: MinionParts): Minion {
     exitWith,
     fromCommandLine: exitWith !== undefined,
   };
+  // Only here, because an object with a getter of its own is slow to make and to collect.
+  if (!pillar) Object.defineProperty(minion, 'pillar', { get: refusePillar });
   return minion;
+}
+
+function refusePillar(): never {
+  throw new HostError("This host's pillar does not compile. pillar.items shows why.");
 }
 
 function functionTable({ functions, reachHost }: MinionParts): FunctionTable {

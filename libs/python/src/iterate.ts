@@ -38,7 +38,7 @@ export function* whileUnchanged<T>(owner: Dict | PySet, items: Iterable<T>): Gen
 /** Python's `list()`: always a new array. */
 export function toList(value: Value): Value[] {
   if (typeof value === 'string' || value instanceof Uint8Array) allowItems(value.length);
-  const items = Array.from(value instanceof Dict ? value.keys() : iterate(value));
+  const items = [...(value instanceof Dict ? value.keys() : iterate(value))];
   spend(items.length);
   return items;
 }

@@ -38,7 +38,8 @@ export function dumpJson(value: Value, style: JsonStyle = {}): string {
     const inner = deeper(depth);
     if (item instanceof Dict) {
       const entries = style.sortKeys ? [...item].sort(([a], [b]) => compare(a, b)) : item;
-      const parts = Array.from(entries, ([key, each]) => quote(keyText(key)) + colon + write(each, inner));
+      const parts: string[] = [];
+      for (const [key, each] of entries) parts.push(quote(keyText(key)) + colon + write(each, inner));
       return wrap('{', parts, '}', depth);
     }
     const parts = sequenceOf(item)?.map((each) => write(each, inner));
@@ -50,7 +51,11 @@ export function dumpJson(value: Value, style: JsonStyle = {}): string {
   return write(value, 0);
 }
 
+/** Anything but printable ASCII that stands for itself. Most text has none, and the test is the cheaper way. */
+const MAY_NEED_ESCAPE = /[^ !#-[\]-~]/;
+
 function quoteAscii(text: string): string {
+  if (!MAY_NEED_ESCAPE.test(text)) return `"${text}"`;
   return replaceMatches(
     JSON.stringify(text),
     /[^ -~]/g,

@@ -19,9 +19,11 @@ import {
   PySet,
   sequenceOf,
   sortByKeys,
+  spend,
   spendOn,
   str,
   toList,
+  Tuple,
   unexpectedType,
   withParameters,
   type Value,
@@ -65,8 +67,10 @@ function sort(site: CallSite, value: Value, descending: Value = false, exact: Va
 function dictsort(value: Value, exact: Value = false, by: Value = 'key', descending: Value = false): Value {
   if (by !== 'key' && by !== 'value') throw new PyError('ValueError', "A dict is sorted by 'key' or by 'value'");
   const dict = expectDict(value);
-  const keys = toList(new DictView(dict, `${by}s`)).map(comparable((key) => key, exact));
-  return sortByKeys(toList(new DictView(dict, 'items')), keys, isTruthy(descending));
+  spend(dict.size);
+  const keys = [...(by === 'key' ? dict.keys() : dict.values())].map(comparable((key) => key, exact));
+  const items = [...dict].map((pair) => new Tuple(pair));
+  return sortByKeys(items, keys, isTruthy(descending));
 }
 
 function groupby(site: CallSite, value: Value, by: Value, fallback: Value = null, exact: Value = false): Value {

@@ -165,15 +165,17 @@ class CommonParser extends Scanner {
     return dict;
   }
 
-  private closeList(list: Value[], offsets: number[]): Value[] {
+  /** The arrays are copied, here and for a dict, to shed the spare room that they got as they grew. */
+  private closeList(items: Value[], offsets: number[]): Value[] {
     this.depth -= 1;
-    recordItems(list, this.source, offsets);
+    const list = items.slice();
+    recordItems(list, this.source, offsets.slice());
     return list;
   }
 
   private closeDict(dict: Dict, keys: Value[], offsets: number[]): Dict {
     this.depth -= 1;
-    recordKeys(dict, this.source, keys, offsets);
+    recordKeys(dict, this.source, keys.slice(), offsets.slice());
     return dict;
   }
 }
