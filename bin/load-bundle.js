@@ -25,7 +25,16 @@ function saveAtExit(script, file) {
   });
 }
 
-module.exports = function loadBundle(name) {
+/**
+ * Node 20's optimising compiler takes a third of a run's CPU time, and in so short a process its inlining never pays
+ * that back. V8 refuses code that was cached under other flags, Node's own included, so this comes after loading, and
+ * never in a process that is to save the cache.
+ */
+function optimiseLess() {
+  if (process.versions.v8.startsWith('11.')) require('node:v8').setFlagsFromString('--no-turbo-inlining');
+}
+
+module.exports = function loadBundle(name, { shortLived = false } = {}) {
   const filename = path.join(__dirname, '../dist', `${name}.cjs`);
   const source = readIfThere(filename)?.latin1Slice();
   if (!source) {
@@ -36,6 +45,7 @@ module.exports = function loadBundle(name) {
   const cacheFile = path.join(path.dirname(filename), `${name}.${source.slice(-17, -1)}.${process.versions.v8}.cache`);
   const script = new vm.Script(source, { filename, cachedData: readIfThere(cacheFile) });
   if (script.cachedDataRejected !== false) saveAtExit(script, cacheFile);
+  else if (shortLived) process.nextTick(optimiseLess);
   const requireAny = (id) => require(String(id).startsWith('file:') ? fileURLToPath(id) : id);
   script.runInThisContext()(requireAny, pathToFileURL(filename).href);
 };
