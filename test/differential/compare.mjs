@@ -33,10 +33,18 @@ async function loadSaltern() {
   return (await import(outfile)).default;
 }
 
+/** Salt fills this list from a set, so its order changes with Python's hash seed. */
+const readChanges = (text) =>
+  JSON.parse(text, (key, value) => (key === 'Requisites with changes' ? value.sort() : value));
+
 async function runOnSaltern({ callLocally, parseCall, toJson }, config, seed, test) {
   const outcome = await callLocally(parseCall(['state.apply', `t${seed}`, `test=${test}`]), config);
   if (outcome.kind !== 'states') return { refused: outcome.problems.map(({ message }) => message) };
-  const states = outcome.results.map(({ tag, result, changes }) => [tag, result, toJson(changes)]);
+  const states = outcome.results.map(({ tag, result, changes }) => [
+    tag,
+    result,
+    readChanges(JSON.stringify(toJson(changes))),
+  ]);
   return { states, comments: outcome.results.map(({ comment }) => comment) };
 }
 
@@ -46,7 +54,7 @@ try {
   const fromSalt = execFileSync(python, [`${here}/run_on_salt.py`, root, count], output)
     .trim()
     .split('\n')
-    .map(JSON.parse);
+    .map(readChanges);
   const saltern = await loadSaltern();
   const seedsByCause = {};
   for (const [seed, salt] of fromSalt.entries()) {
