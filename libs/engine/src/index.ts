@@ -1,5 +1,6 @@
 export * from './inspect.js';
 export { callLocally, type LocalOptions, type LocalStage } from './local.js';
+export { readMineFunction } from './mine-functions.js';
 export type { Log } from './minion.js';
 export { problemsOf } from './outcomes.js';
 export * from './parse-call.js';

@@ -4,9 +4,6 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 
-/** The programs that the machine itself needs, each with the Debian package that has it. */
-export const MACHINE_NEEDS = { debootstrap: 'debootstrap', 'systemd-nspawn': 'systemd-container' };
-
 const SUITE = 'bookworm';
 
 /** Installed in the root. */

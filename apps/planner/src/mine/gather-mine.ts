@@ -1,33 +1,12 @@
-import { HostError, type FunctionCall, type FunctionSet } from '@saltern/contracts';
-import { Dict, encodeWire, sequenceOf, str, type Value } from '@saltern/python';
+import { HostError, type FunctionSet } from '@saltern/contracts';
+import { readMineFunction } from '@saltern/engine';
+import { Dict, encodeWire, str } from '@saltern/python';
 import type { MineItem, Trees } from '@saltern/queue';
 import type { GatheredMine, HostRef } from '../compile/protocol.js';
 import { wholePillar, type Workbench } from '../compile/workbench.js';
 
 /** A host writes its own list of functions, and other hosts' compiles wait for them all. */
 const LONGEST_GATHERING_MS = 30_000;
-
-interface MineFunction extends Omit<MineItem, 'value'> {
-  readonly call: FunctionCall;
-}
-
-/** One entry of `mine_functions`: a mapping of keywords, or a list of arguments in which mappings are keywords. */
-export function readMineFunction(name: string, definition: Value): MineFunction {
-  const items = definition === null ? [] : (sequenceOf(definition) ?? [definition]);
-  const kwargs = new Dict(items.flatMap((item) => (item instanceof Dict ? [...item] : [])));
-  const take = (keyword: string) => {
-    const value = kwargs.get(keyword) ?? undefined;
-    kwargs.delete(keyword);
-    return value;
-  };
-  const [fun, readers, type] = [take('mine_function') ?? name, take('allow_tgt'), take('allow_tgt_type') ?? 'glob'];
-  const expression = readers === undefined ? undefined : (sequenceOf(readers)?.map(str) ?? str(readers));
-  return {
-    name,
-    call: { fun: str(fun), args: items.filter((item) => !(item instanceof Dict)), kwargs },
-    allow: expression === undefined ? undefined : { expression, type: str(type) },
-  };
-}
 
 /** Runs the `mine_functions` of a host's configuration and pillar. One that fails does not stop the others. */
 export async function gatherMine(

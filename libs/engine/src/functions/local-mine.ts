@@ -1,14 +1,8 @@
 import path from 'node:path';
-import {
-  arg,
-  hostFunction,
-  type FunctionCall,
-  type FunctionSet,
-  type Minion,
-  type WritableHost,
-} from '@saltern/contracts';
+import { arg, hostFunction, type FunctionSet, type Minion, type WritableHost } from '@saltern/contracts';
 import { makeFolders, readText, writeFile } from '@saltern/host/files';
-import { decodeValue, Dict, encodeWire, isTruthy, sequenceOf, str, type Value } from '@saltern/python';
+import { decodeValue, Dict, encodeWire, isTruthy, str, type Value } from '@saltern/python';
+import { readMineFunction } from '../mine-functions.js';
 
 // With no planner, a host's mine holds only its own data, as in a masterless Salt. A planner replaces these functions.
 
@@ -20,18 +14,9 @@ function readMine(minion: Minion): Dict {
   return mine instanceof Dict ? mine : new Dict();
 }
 
-/** One entry of `mine_functions`: a list of arguments or a mapping of them, in which `mine_function` names the function. */
-export function mineCall(alias: string, definition: Value): FunctionCall {
-  const items = definition === null ? [] : (sequenceOf(definition) ?? [definition]);
-  const kwargs = new Dict(items.flatMap((item) => (item instanceof Dict ? [...item] : [])));
-  const fun = str(kwargs.get('mine_function') ?? alias);
-  for (const own of ['mine_function', 'allow_tgt', 'allow_tgt_type']) kwargs.delete(own);
-  return { fun, args: items.filter((item) => !(item instanceof Dict)), kwargs };
-}
-
 async function store(host: WritableHost, minion: Minion, mine: Dict, definitions: Dict): Promise<boolean> {
   for (const [alias, definition] of definitions) {
-    mine.set(alias, await minion.functions.call(mineCall(str(alias), definition), minion));
+    mine.set(alias, await minion.functions.call(readMineFunction(str(alias), definition).call, minion));
   }
   makeFolders(host, path.dirname(mineFile(minion)));
   await writeFile(host, mineFile(minion), encodeWire(mine), { mode: 0o600 });
