@@ -94,6 +94,13 @@ test('keeps a mine of its own', async () => {
   expect(await tree.json('mine.get', 'db*', 'greeting')).toEqual({});
 });
 
+test("lets the configuration's mine function win over pillar's", async () => {
+  const says = (word) => `mine_functions: {greeting: [{mine_function: test.echo}, ${word}]}`;
+  tree = localTree({ 'pillar/top.sls': "base: {'*': [mine]}", 'pillar/mine.sls': says('pillar') }, says('config'));
+  await tree.call('mine.update');
+  expect(await tree.json('mine.get', '*', 'greeting')).toEqual({ web1: 'config' });
+});
+
 test('reads the network', async () => {
   tree = localTree({});
   expect(await tree.json('network.ip_addrs', 'cidr=127.0.0.0/8', 'include_loopback=True')).toEqual(['127.0.0.1']);

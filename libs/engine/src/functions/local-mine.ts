@@ -46,7 +46,7 @@ export const localMineFunctions: FunctionSet = {
     summary: 'Runs the `mine_functions` of the configuration and pillar, and keeps their results.',
     parameters: { clear: arg.flag.default(false, 'Drop the other entries.') },
     call({ clear }, { host, minion }) {
-      const sources = [minion.config.opts, minion.pillar].map((each) => each.get('mine_functions'));
+      const sources = [minion.pillar, minion.config.opts].map((each) => each.get('mine_functions'));
       const definitions = new Dict(sources.flatMap((each) => (each instanceof Dict ? [...each] : [])));
       return store(host, minion, clear ? new Dict() : readMine(minion), definitions);
     },
