@@ -12,6 +12,7 @@ const LIBRARIES = [
   'states',
   'run',
   'engine',
+  'compat',
   'queue',
   'monitoring',
   'output',

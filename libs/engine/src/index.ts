@@ -1,7 +1,7 @@
 export * from './inspect.js';
 export { callLocally, type LocalOptions, type LocalStage } from './local.js';
 export { readMineFunction } from './mine-functions.js';
-export type { Log } from './minion.js';
+export { findFunction, type Log } from './minion.js';
 export { problemsOf } from './outcomes.js';
 export * from './parse-call.js';
 export type { WorkerSite } from './perform.js';

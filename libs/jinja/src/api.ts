@@ -1,5 +1,6 @@
 import type { Problem, SourceFile, Span } from '@saltern/diagnostics';
 import type { Dict, Eventually, Value } from '@saltern/python';
+import type { Body } from './syntax/ast.js';
 
 /** How tags are marked and what happens to the white space around them: Jinja's options of the same names. */
 export interface Syntax {
@@ -111,8 +112,11 @@ export interface Expression {
   evaluate(options?: RenderOptions): Eventually<Value>;
 }
 
-/** Made by `createEnvironment(options)`. Both methods throw `ProblemError` for bad syntax. */
+/** Made by `createEnvironment(options)`. Whatever reads a file throws `ProblemError` for bad syntax. */
 export interface Environment {
+  /** The syntax tree, for looking at a template without running it. */
+  parse(file: SourceFile): Body;
+  has(kind: 'filter' | 'test', name: string): boolean;
   compile(file: SourceFile): Template;
   /** The file holds one expression, without delimiters. */
   compileExpression(file: SourceFile): Expression;

@@ -44,11 +44,15 @@ export function createEnvironment(options: EnvironmentOptions = {}): Environment
     tests: new Map(Object.entries({ ...jinjaTests, ...options.tests })),
     globals: jinjaGlobals(),
   };
+  function parse(file: SourceFile) {
+    const lexer = new Lexer(syntax.keepTrailingNewline ? file.text : withoutLastNewline(file.text), delimiters);
+    return new Parser(new TokenStream(file, lexer.template(), syntax), tags).template();
+  }
   return {
+    parse,
+    has: (kind, name) => (kind === 'filter' ? library.filters : library.tests).has(name),
     compile(file: SourceFile) {
-      const lexer = new Lexer(syntax.keepTrailingNewline ? file.text : withoutLastNewline(file.text), delimiters);
-      const body = new Parser(new TokenStream(file, lexer.template(), syntax), tags).template();
-      return new CompiledTemplate(file, compileTemplate(new Emitter(file, library), body), library);
+      return new CompiledTemplate(file, compileTemplate(new Emitter(file, library), parse(file)), library);
     },
     compileExpression(file: SourceFile) {
       const tokens = new TokenStream(file, new Lexer(file.text, delimiters).expression(), syntax);

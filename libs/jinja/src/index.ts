@@ -1,4 +1,5 @@
 export type * from './api.js';
+export type * as Ast from './syntax/ast.js';
 export { createEnvironment } from './environment.js';
 export { TemplateError } from './runtime/problems.js';
 export { isUndefined, requireDefined } from './runtime/undefined.js';

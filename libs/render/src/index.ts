@@ -15,3 +15,7 @@ export { renderData, renderSource, type DataRequest } from './renderers/pipeline
 export { checkTemplate } from './templates/check.js';
 export { compileCondition, type Condition } from './templates/condition.js';
 export { renderText, type RenderSettings } from './templates/render.js';
+export { pipelineOf } from './renderers/shebang.js';
+export { environmentFor } from './templates/environment.js';
+export { HOST_FILTER_NAMES } from './templates/host-filters.js';
+export { syntaxOf } from './templates/syntax.js';
