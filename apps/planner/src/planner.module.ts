@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { FleetLink, Stores } from '@saltern/queue';
 import { AuditService } from './auth/audit.service.js';
 import { AuthController } from './auth/auth.controller.js';
+import { SessionService } from './auth/session.service.js';
 import { TokenService } from './auth/token.service.js';
 import { CompileService } from './compile/compile.service.js';
 import { ThreadPool } from './compile/thread-pool.js';
@@ -56,7 +57,7 @@ export interface Foundations {
     SlowestController,
   ],
   providers: [
-    ...[Gate, TokenService, AuditService],
+    ...[Gate, TokenService, SessionService, AuditService],
     ...[ThreadPool, CompileService, MineService, HostDirectory, WorkerService],
     ...[LaunchService, CommandService, HistoryService, SlowestService, UpdateStream, Supervisor, HostWork],
     ...[ScheduleService, TickService, WebhookService, NoticeService, RetentionService, UpkeepService],

@@ -30,6 +30,7 @@ export class PlannerSettings {
   readonly history;
   readonly eventsMs;
   readonly auditMs;
+  readonly sessionMs;
   readonly schedules;
   readonly webhooks;
   readonly receivers;
@@ -53,6 +54,7 @@ export class PlannerSettings {
     };
     this.eventsMs = milliseconds('event_seconds', DAY);
     this.auditMs = milliseconds('audit_seconds', 90 * DAY);
+    this.sessionMs = milliseconds('token_expire', DAY / 2);
     this.schedules = readNamed(config, 'schedules', scheduleRequestSchema);
     this.webhooks = readNamed(config, 'webhooks', webhookSchema);
     this.receivers = readNamed(config, 'notify', receiverSchema);

@@ -32,7 +32,7 @@ export const tokenRequestSchema = z
   );
 
 /** The secrets are random and long, so a fast hash is enough. */
-const hashOf = (secret: string) => createHash('sha256').update(secret).digest('hex');
+export const hashOf = (secret: string) => createHash('sha256').update(secret).digest('hex');
 
 @Injectable()
 export class TokenService {
@@ -49,28 +49,27 @@ export class TokenService {
     this.adminHash = hashOf(loadAdminSecret(settings.config));
   }
 
-  async authenticate(secret: string, address: string): Promise<Token> {
-    const hash = hashOf(secret);
-    if (hash === this.adminHash) return ADMIN;
+  /** `hash` is that of the token's secret. */
+  async authenticate(hash: string, address: string): Promise<Principal> {
+    if (hash === this.adminHash) return { ...ADMIN, address };
     if (!this.provenHashes.has(hash)) this.failures.check(address);
     const token = await this.stores.tokens.find(hash);
     if (token && Date.now() < (token.expiresAt ?? Infinity)) {
       this.provenHashes.add(hash);
-      return token;
+      return { ...token, address };
     }
     this.provenHashes.delete(hash);
-    // Requests that came together have all passed the first check.
+    if (token) return this.refuse(address, 'expired token', `The token '${token.name}' has expired`, token.name);
+    return this.refuse(address, 'unknown token', 'The token is not known. It may have been revoked.');
+  }
+
+  /** Counts a failed attempt against the address, and answers 401, or 429 after too many. */
+  async refuse(address: string, detail: string, message: string, name = '-'): Promise<never> {
+    // Requests that came together have all passed any earlier check.
     this.failures.check(address);
     this.failures.fail(address);
-    await this.audit.record(
-      { name: token?.name ?? '-', address },
-      'login.refuse',
-      undefined,
-      token ? 'expired token' : 'unknown token',
-    );
-    throw new UnauthorizedException(
-      token ? `The token '${token.name}' has expired` : 'The token is not known. It may have been revoked.',
-    );
+    await this.audit.record({ name, address }, 'login.refuse', undefined, detail);
+    throw new UnauthorizedException(message);
   }
 
   async create({ expiresIn, ...request }: z.infer<typeof tokenRequestSchema>, caller: Principal): Promise<NewToken> {

@@ -1,10 +1,9 @@
 import { ArgumentError, type FunctionCall } from '@saltern/contracts';
 import { parseCall, readStateCall, runsStates } from '@saltern/engine';
-import { Dict, encodeWire, toValue, type Value } from '@saltern/python';
+import { decodeWire, Dict, encodeWire, toValue, type Value } from '@saltern/python';
 import type { CallInput, CheckedCall } from './protocol.js';
 
-/** Throws `ArgumentError` for a mistake that would be the same on every host. */
-export function checkCall(input: CallInput): CheckedCall {
+function readCall(input: CallInput): FunctionCall {
   const args: Value[] = [];
   const kwargs = new Dict();
   const setKeyword = (name: Value, value: Value) => {
@@ -21,7 +20,12 @@ export function checkCall(input: CallInput): CheckedCall {
     if (!runsStates(input.function)) throw new ArgumentError(`${input.function} has no dry run`);
     setKeyword('test', true);
   }
-  const call = { fun: input.function, args, kwargs };
+  return { fun: input.function, args, kwargs };
+}
+
+/** Throws `ArgumentError` for a mistake that would be the same on every host. */
+export function checkCall(input: CallInput): CheckedCall {
+  const call = input.wire === undefined ? readCall(input) : (decodeWire(input.wire) as FunctionCall);
   const stateCall = readStateCall(call);
   const sls = stateCall?.sls && [...stateCall.sls];
   return { call: encodeWire(call), function: call.fun, sls, test: stateCall?.test ?? false };

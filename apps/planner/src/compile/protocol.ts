@@ -22,6 +22,8 @@ export interface CallInput {
   readonly args?: readonly Json[];
   readonly kwargs?: Readonly<Record<string, Json>>;
   readonly test?: boolean;
+  /** The whole `FunctionCall` as wire text, in place of `args` and `kwargs`, from a caller that has read them itself. */
+  readonly wire?: string;
 }
 
 export interface CheckedCall {

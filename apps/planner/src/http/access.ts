@@ -21,7 +21,7 @@ export interface RouteDoc {
 }
 
 /** Whoever made a request, with the limits of their token. */
-export interface Principal extends Pick<Token, 'name' | 'role' | 'targets' | 'functions'> {
+export interface Principal extends Pick<Token, 'name' | 'role' | 'targets' | 'functions' | 'createdAt' | 'expiresAt'> {
   readonly address?: string;
 }
 
@@ -29,6 +29,7 @@ declare module 'fastify' {
   interface FastifyContextConfig {
     access?: AccessLevel;
     doc?: RouteDoc;
+    saltApi?: boolean;
   }
   interface FastifyRequest {
     principal?: Principal;
@@ -41,6 +42,11 @@ declare module 'fastify' {
 /** Every route needs this. The planner does not start with a route that lacks it. */
 export function Access(access: AccessLevel, doc?: RouteDoc): MethodDecorator {
   return RouteConfig({ access, doc });
+}
+
+/** In place of `Access`, for a route of salt-api's protocol. It takes sessions, and reads its own body. */
+export function SaltAccess(access: Role | 'open'): MethodDecorator {
+  return RouteConfig({ access, saltApi: true });
 }
 
 function fromRequest(field: 'principal' | 'hostId') {

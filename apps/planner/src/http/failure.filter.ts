@@ -25,8 +25,9 @@ export class FailureFilter implements ExceptionFilter {
     const request = host.switchToHttp().getRequest<FastifyRequest>();
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     const { status, ...body } = this.describe(error, request);
-    if (status === 401) void reply.header('www-authenticate', 'Bearer');
     if (error instanceof TooManyRequests) void reply.header('retry-after', error.retryAfterSeconds);
+    if (request.routeOptions.config.saltApi) return answerAsSalt(reply, status, body.message);
+    if (status === 401) void reply.header('www-authenticate', 'Bearer');
     void reply.status(status).type('application/json').send(body);
   }
 
@@ -36,13 +37,20 @@ export class FailureFilter implements ExceptionFilter {
     if (error instanceof StoredVersionError) return { status: 500, message: error.message };
     const status = statusOf(error);
     if (status === 413) return { status, message: `The request is too large (api_body_bytes is ${this.bodyBytes})` };
-    if (status === 415) return { status, message: "The body must be JSON: send 'Content-Type: application/json'" };
     if (status !== undefined) return { status, message: messageOf(error) };
     if (messageOf(error).startsWith('OOM '))
       return { status: 503, message: 'Redis is out of memory (see its maxmemory)' };
     this.log.error({ route: `${request.method} ${request.routeOptions.url}`, ...faultOf(error) }, 'A request failed');
     return { status: 500, message: 'The planner failed. Its log has the place.' };
   }
+}
+
+/** Salt answers 401 for a lack of rights too. pepper prints only the status line, so the message goes there as well. */
+function answerAsSalt(reply: FastifyReply, found: number, message: string): void {
+  const status = found === 403 ? 401 : found;
+  if (status === 401) void reply.header('www-authenticate', 'Session');
+  reply.raw.statusMessage = message.slice(0, 300).replace(/[^ -~]+/g, ' ');
+  void reply.status(status).type('application/json').send({ status, return: message, message });
 }
 
 function statusOf(error: unknown): number | undefined {

@@ -1,17 +1,17 @@
-import {
-  ForbiddenException,
-  Inject,
-  Injectable,
-  ServiceUnavailableException,
-  UnauthorizedException,
-} from '@nestjs/common';
-import { FleetLink, Stores } from '@saltern/queue';
+import { ForbiddenException, Inject, Injectable, UnauthorizedException } from '@nestjs/common';
+import { FleetLink, Stores, type Role } from '@saltern/queue';
 import type { FastifyInstance, FastifyRequest, RouteOptions } from 'fastify';
 import { AuditService } from '../auth/audit.service.js';
 import { hasRole } from '../auth/permissions.js';
-import { TokenService } from '../auth/token.service.js';
+import { SessionService } from '../auth/session.service.js';
+import { hashOf, TokenService } from '../auth/token.service.js';
 import type { AccessLevel, Principal, RouteDoc } from './access.js';
 import { RateLimiter } from './rate-limiter.js';
+import { requireRedis } from './require-redis.js';
+import { sessionOf } from './session-carriers.js';
+
+const NEEDS_TOKEN = "This needs a token: send 'Authorization: Bearer TOKEN'";
+const NEEDS_SESSION = 'This needs a session: POST to /login, and send the token of its answer as X-Auth-Token';
 
 export interface Route {
   readonly method: string;
@@ -23,12 +23,13 @@ export interface Route {
 /** Checks credentials. It is a Fastify hook rather than a Nest guard so that it runs before any body is read. */
 @Injectable()
 export class Gate {
+  /** Those of Saltern's own API. */
   readonly routes: Route[] = [];
-  private readonly forbidden = new RateLimiter();
   private readonly hostFailures = new RateLimiter();
 
   constructor(
     @Inject(TokenService) private readonly tokens: TokenService,
+    @Inject(SessionService) private readonly sessions: SessionService,
     @Inject(AuditService) private readonly audit: AuditService,
     @Inject(FleetLink) private readonly link: FleetLink,
     @Inject(Stores) private readonly stores: Stores,
@@ -42,6 +43,7 @@ export class Gate {
 
   private register({ method, url, config }: RouteOptions): void {
     if (!config?.access) throw new Error(`${String(method)} ${url} needs an @Access decorator`);
+    if (config.saltApi) return;
     this.routes.push({ method: String(method), url, access: config.access, doc: config.doc });
   }
 
@@ -49,27 +51,29 @@ export class Gate {
     // Under /v1, even whether a path exists is for token holders.
     const access = request.routeOptions.config.access ?? (request.url.startsWith('/v1') ? 'read' : 'open');
     if (access === 'open') return;
-    const { authorization } = request.headers;
-    if (access === 'host') return this.admitHost(request, authorization);
-    const secret = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
-    if (secret === undefined) throw new UnauthorizedException("This needs a token: send 'Authorization: Bearer TOKEN'");
-    // A command would wait for Redis, and might then start a rollout long after its caller had given up.
-    if (!this.stores.connected) throw new ServiceUnavailableException('The planner cannot reach Redis for now');
-    const principal = { ...(await this.tokens.authenticate(secret, request.ip)), address: request.ip };
-    if (!hasRole(principal, access)) {
-      await this.noteForbidden(principal, request);
-      throw new ForbiddenException(
-        `This needs the role '${access}', and the token '${principal.name}' has '${principal.role}'`,
-      );
-    }
+    if (access === 'host') return this.admitHost(request, request.headers.authorization);
+    const principal = await this.identify(request);
+    await this.requireRole(principal, access, request);
     request.principal = principal;
   }
 
-  /** Only the first few, or a read token could push everything else out of the audit log. */
-  private async noteForbidden(principal: Principal, { method, routeOptions }: FastifyRequest): Promise<void> {
-    if (this.forbidden.secondsToWait(principal.name) > 0) return;
-    this.forbidden.fail(principal.name);
-    await this.audit.record(principal, 'request.forbid', `${method} ${routeOptions.url}`);
+  /** By the request's token, or on a route of salt-api's by its session. */
+  async identify(request: FastifyRequest): Promise<Principal> {
+    const { saltApi } = request.routeOptions.config;
+    const secret = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    const session = saltApi ? sessionOf(request) : undefined;
+    if (session !== undefined) return this.sessions.authenticate(session, request.ip);
+    if (secret === undefined) throw new UnauthorizedException(saltApi ? NEEDS_SESSION : NEEDS_TOKEN);
+    requireRedis(this.stores);
+    return this.tokens.authenticate(hashOf(secret), request.ip);
+  }
+
+  async requireRole(principal: Principal, role: Role, { method, routeOptions }: FastifyRequest): Promise<void> {
+    if (hasRole(principal, role)) return;
+    await this.audit.recordFirstFew(principal, 'request.forbid', `${method} ${routeOptions.url}`);
+    throw new ForbiddenException(
+      `This needs the role '${role}', and the token '${principal.name}' has '${principal.role}'`,
+    );
   }
 
   private admitHost(request: FastifyRequest, authorization: string | undefined): void {

@@ -1,4 +1,4 @@
-import { BadRequestException } from '@nestjs/common';
+import { BadRequestException, UnsupportedMediaTypeException } from '@nestjs/common';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyRequest } from 'fastify';
 import type { PlannerSettings } from '../settings.js';
@@ -31,6 +31,20 @@ function parseJson(text: string): unknown {
   return body;
 }
 
+export const FORM = 'application/x-www-form-urlencoded';
+
+export const mediaTypeOf = (header = '') => header.replace(/;.*/s, '').trim().toLowerCase();
+
+function parseBody(request: FastifyRequest, raw: Buffer): unknown {
+  request.rawBody = raw;
+  if (request.is404 || request.routeOptions.config.saltApi) return undefined;
+  // `curl -d` labels JSON as a form, and GitHub can send its JSON in one.
+  if (!['application/json', FORM].includes(mediaTypeOf(request.headers['content-type'])))
+    throw new UnsupportedMediaTypeException("The body must be JSON: send 'Content-Type: application/json'");
+  const text = raw.toString();
+  return parseJson(text.startsWith('payload=') ? (new URLSearchParams(text).get('payload') ?? '') : text);
+}
+
 export function createServer({ tls, bodyBytes }: PlannerSettings): FastifyAdapter {
   const options = {
     bodyLimit: bodyBytes,
@@ -42,15 +56,9 @@ export function createServer({ tls, bodyBytes }: PlannerSettings): FastifyAdapte
   const adapter = tls ? new FastifyAdapter({ ...options, https: tls }) : new FastifyAdapter(options);
   const server = adapter.getInstance();
   server.removeAllContentTypeParsers();
-  // `curl -d` labels JSON as a form, and GitHub can send its JSON in one.
-  const types = ['application/json', 'application/x-www-form-urlencoded'];
-  server.addContentTypeParser(types, { parseAs: 'buffer' }, (request: FastifyRequest, raw: Buffer) => {
-    request.rawBody = raw;
-    const text = raw.toString();
-    return Promise.resolve(text.startsWith('payload=') ? (new URLSearchParams(text).get('payload') ?? '') : text).then(
-      parseJson,
-    );
-  });
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (request: FastifyRequest, raw: Buffer) =>
+    Promise.resolve().then(() => parseBody(request, raw)),
+  );
   server.addHook('onSend', (_request, reply, payload) => {
     void reply.header('x-content-type-options', 'nosniff');
     if (!reply.hasHeader('cache-control')) void reply.header('cache-control', 'no-store');

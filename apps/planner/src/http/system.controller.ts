@@ -1,8 +1,9 @@
-import { Controller, Get, Inject, ServiceUnavailableException } from '@nestjs/common';
+import { Controller, Get, Inject } from '@nestjs/common';
 import { Stores } from '@saltern/queue';
 import { Access } from './access.js';
 import { Gate } from './gate.js';
 import { openApiDocument } from './openapi.js';
+import { requireRedis } from './require-redis.js';
 
 @Controller()
 export class SystemController {
@@ -22,7 +23,7 @@ export class SystemController {
   @Get('readyz')
   @Access('open', { summary: 'The planner can reach Redis' })
   readiness() {
-    if (!this.stores.connected) throw new ServiceUnavailableException('The planner cannot reach Redis for now');
+    requireRedis(this.stores);
     return { status: 'ok' };
   }
 

@@ -102,7 +102,7 @@ export class CommandService {
     return this.launch(order, caller, { trigger: 'retry', retryOf: id, trees, idempotency: once(idempotencyKey) });
   }
 
-  private async launch(order: Order, caller: Principal, launch: Omit<Launch, 'by'>): Promise<Launched> {
+  async launch(order: Order, caller: Principal, launch: Omit<Launch, 'by'>): Promise<Launched> {
     const launched = await this.launcher.launch(order, { ...launch, by: caller });
     const action = { api: 'rollout.start', schedule: 'rollout.start', retry: 'rollout.retry', webhook: 'webhook.fire' }[
       launch.trigger

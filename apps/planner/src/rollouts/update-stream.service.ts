@@ -1,9 +1,9 @@
-import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { Stores, type RolloutUpdate } from '@saltern/queue';
 import { Bell } from '../bell.js';
+import { serveEvents } from '../http/server-events.js';
 import { faultOf, PlannerLog } from '../log.js';
 import { runViewOf, viewOf } from './views.js';
 
@@ -26,26 +26,10 @@ export class UpdateStream {
 
   async serve(id: string, after: number, response: ServerResponse): Promise<void> {
     const bell = new Bell();
-    const closed = new AbortController();
     const stopListening = this.stores.changes.listen(id, bell.ring);
-    response.on('close', () => closed.abort());
-    response.writeHead(200, {
-      'content-type': 'text/event-stream',
-      'cache-control': 'no-store',
-      'x-accel-buffering': 'no',
-    });
-    response.write('retry: 500\n\n');
-    try {
-      for await (const message of this.messages(id, after, bell)) {
-        if (closed.signal.aborted || response.destroyed) break;
-        if (!response.write(message)) await once(response, 'drain', { signal: closed.signal });
-      }
-    } catch (error) {
-      if (!closed.signal.aborted) this.log.error({ rollout: id, ...faultOf(error) }, 'An event stream failed');
-    } finally {
-      stopListening();
-      response.end();
-    }
+    await serveEvents(response, this.messages(id, after, bell))
+      .catch((error: unknown) => this.log.error({ rollout: id, ...faultOf(error) }, 'An event stream failed'))
+      .finally(stopListening);
   }
 
   private async *messages(id: string, after: number, bell: Bell): AsyncGenerator<string> {

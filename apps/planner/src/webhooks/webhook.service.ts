@@ -1,9 +1,10 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import { Inject, Injectable, ServiceUnavailableException, UnauthorizedException } from '@nestjs/common';
+import { Inject, Injectable, UnauthorizedException } from '@nestjs/common';
 import { Stores } from '@saltern/queue';
 import { z } from 'zod';
 import { AuditService } from '../auth/audit.service.js';
 import { RateLimiter } from '../http/rate-limiter.js';
+import { requireRedis } from '../http/require-redis.js';
 import { CommandService } from '../rollouts/command.service.js';
 import { LaunchService, type Launched } from '../rollouts/launch.service.js';
 import { PlannerSettings } from '../settings.js';
@@ -47,7 +48,7 @@ export class WebhookService {
     const hasCredentials = Boolean(delivery.header('x-hub-signature-256') ?? delivery.header('x-gitlab-token'));
     if (!hasCredentials) throw new UnauthorizedException('This needs X-Hub-Signature-256 or X-Gitlab-Token');
     this.failures.check(address);
-    if (!this.stores.connected) throw new ServiceUnavailableException('The planner cannot reach Redis for now');
+    requireRedis(this.stores);
     const webhook = this.settings.webhooks.get(name)?.value;
     const sender = webhook && senderOf(webhook, delivery);
     if (!webhook || !sender) {

@@ -13,8 +13,11 @@ export const KEYS = {
   tokens: `${PREFIX}:tokens`,
   tokenNames: `${PREFIX}:tokens:names`,
   audit: `${PREFIX}:audit`,
+  auditNoise: `${PREFIX}:audit:noise`,
   mine: `${PREFIX}:mine`,
   idempotency: (key: string) => `${PREFIX}:idempotency:${key}`,
+  session: (hash: string) => `${PREFIX}:session:${hash}`,
+  sessionsOf: (tokenHash: string) => `${PREFIX}:sessions:${tokenHash}`,
   turn: (chore: string) => `${PREFIX}:turn:${chore}`,
 };
 

@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
-import type { PlannerKeys } from '../link/index.js';
+import { SealError, type PlannerKeys } from '../link/index.js';
+import { parseRecord } from './record.js';
 
 /** Keeps secrets out of what planners store. `place` names where a record belongs: moved elsewhere, it will not open. */
 export class Sealer {
@@ -15,6 +16,16 @@ export class Sealer {
 
   unseal(sealed: Uint8Array, place: string): string {
     return this.keys.vault.open(sealed, place).toString();
+  }
+
+  /** A record that grants access. One that does not open was not written by a planner, and so counts as absent. */
+  credential<T>(sealed: Uint8Array | null, place: string, what: string): T | undefined {
+    try {
+      return sealed ? parseRecord<T>(this.unseal(sealed, place), what) : undefined;
+    } catch (error) {
+      if (error instanceof SealError) return undefined;
+      throw error;
+    }
   }
 
   /** A keyed hash. It tells equal secrets from unequal ones, and is no help in guessing them. */

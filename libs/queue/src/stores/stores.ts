@@ -11,6 +11,7 @@ import { RolloutStore } from './rollout-store.js';
 import { ScheduleClock } from './schedule-clock.js';
 import { ScheduleStore } from './schedule-store.js';
 import { Sealer } from './sealer.js';
+import { SessionStore } from './session-store.js';
 import { TokenStore } from './token-store.js';
 
 /** All that a planner keeps in Redis. */
@@ -25,6 +26,7 @@ export class Stores {
   readonly outbox: Outbox;
   readonly mine: MineStore;
   readonly tokens: TokenStore;
+  readonly sessions: SessionStore;
   readonly audit: AuditStore;
 
   private constructor(
@@ -42,6 +44,7 @@ export class Stores {
     this.outbox = new Outbox(redis);
     this.mine = new MineStore(redis, this.sealer);
     this.tokens = new TokenStore(redis, this.sealer);
+    this.sessions = new SessionStore(redis, this.sealer);
     this.audit = new AuditStore(redis);
   }
 

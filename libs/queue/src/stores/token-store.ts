@@ -1,9 +1,8 @@
 import type { Redis } from 'ioredis';
-import { SealError } from '../link/index.js';
 import type { Token } from './api-views.js';
 import { writeIf } from './atomic.js';
 import { KEYS } from './keys.js';
-import { parseRecord, writeRecord } from './record.js';
+import { writeRecord } from './record.js';
 import type { Sealer } from './sealer.js';
 
 const placeOf = (hash: string) => `token ${hash}`;
@@ -29,13 +28,7 @@ export class TokenStore {
   }
 
   async find(hash: string): Promise<Token | undefined> {
-    const sealed = await this.redis.hgetBuffer(KEYS.tokens, hash);
-    try {
-      return sealed ? parseRecord<Token>(this.sealer.unseal(sealed, placeOf(hash)), 'token') : undefined;
-    } catch (error) {
-      if (error instanceof SealError) return undefined;
-      throw error;
-    }
+    return this.sealer.credential<Token>(await this.redis.hgetBuffer(KEYS.tokens, hash), placeOf(hash), 'token');
   }
 
   async list(): Promise<Token[]> {

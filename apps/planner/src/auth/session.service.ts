@@ -1,0 +1,56 @@
+import { randomBytes } from 'node:crypto';
+import { Inject, Injectable } from '@nestjs/common';
+import { Stores } from '@saltern/queue';
+import type { Principal } from '../http/access.js';
+import { requireRedis } from '../http/require-redis.js';
+import { PlannerSettings } from '../settings.js';
+import { AuditService } from './audit.service.js';
+import { hashOf, TokenService } from './token.service.js';
+
+export interface Login {
+  readonly secret: string;
+  readonly principal: Principal;
+  readonly startedAt: number;
+  readonly expiresAt: number;
+}
+
+/** salt-api's sessions. Each stands for the token that opened it, and so ends when that is revoked. */
+@Injectable()
+export class SessionService {
+  constructor(
+    @Inject(TokenService) private readonly tokens: TokenService,
+    @Inject(AuditService) private readonly audit: AuditService,
+    @Inject(Stores) private readonly stores: Stores,
+    @Inject(PlannerSettings) private readonly settings: PlannerSettings,
+  ) {}
+
+  /** `password` is a token's secret. */
+  checkPassword(password: string, address: string): Promise<Principal> {
+    requireRedis(this.stores);
+    return this.tokens.authenticate(hashOf(password.trim()), address);
+  }
+
+  async open(password: string, address: string, wantedMs = Infinity): Promise<Login> {
+    const principal = await this.checkPassword(password, address);
+    const { sessionMs } = this.settings;
+    const startedAt = Date.now();
+    const expiresAt = Math.min(startedAt + Math.min(wantedMs, sessionMs), principal.expiresAt ?? Infinity);
+    // Salt's clients expect hexadecimal digits.
+    const secret = randomBytes(20).toString('hex');
+    await this.stores.sessions.add(hashOf(secret), { tokenHash: hashOf(password.trim()), expiresAt }, sessionMs);
+    await this.audit.recordFirstFew(principal, 'login.accept');
+    return { secret, principal, startedAt, expiresAt };
+  }
+
+  async authenticate(secret: string, address: string): Promise<Principal> {
+    requireRedis(this.stores);
+    const session = await this.stores.sessions.find(hashOf(secret));
+    if (session && Date.now() < session.expiresAt) return this.tokens.authenticate(session.tokenHash, address);
+    return this.tokens.refuse(address, 'unknown session', 'The session is not known, or has ended. Log in again.');
+  }
+
+  async close(secret: string): Promise<void> {
+    const session = await this.stores.sessions.find(hashOf(secret));
+    if (session) await this.stores.sessions.remove(hashOf(secret), session);
+  }
+}
