@@ -28,5 +28,6 @@ export * from './text.js';
 export * from './value.js';
 export * from './wire.js';
 export * from './ip-address.js';
+export * from './ip-address-kinds.js';
 export * from './random.js';
 export * from './strftime.js';

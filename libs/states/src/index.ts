@@ -1,20 +1,66 @@
 import type { StateSet } from '@saltern/contracts';
-import { accountStates } from './catalogue/accounts.js';
-import { controlStates } from './catalogue/control.js';
-import { fileStates } from './catalogue/files.js';
-import { minionStates } from './catalogue/minion.js';
-import { settingStates } from './catalogue/settings.js';
-import { softwareStates } from './catalogue/software.js';
-import { toolStates } from './catalogue/tools.js';
+import { aliasStates } from './alias/states.js';
+import { alternativesStates } from './alternatives/states.js';
+import { extracted } from './archive/extracted.js';
+import { cmdStates } from './cmd/index.js';
+import { cronStates } from './cron/index.js';
+import { debconfStates } from './debconf/states.js';
+import { environStates } from './environ/states.js';
+import { fileStates } from './file/index.js';
+import { gitStates } from './git/index.js';
+import { grainListStates } from './grains/list-states.js';
+import { grainStates } from './grains/states.js';
+import { groupStates } from './group/states.js';
+import { hostStates } from './host/states.js';
+import { httpStates } from './http/states.js';
+import { iniStates } from './ini/states.js';
+import { localeStates } from './locale/states.js';
+import { untilNoEval } from './loop/until-no-eval.js';
+import { moduleStates } from './module/states.js';
+import { mountStates } from './mount/index.js';
+import { pipStates } from './pip/index.js';
+import { pkgStates } from './pkg/index.js';
+import { pkgrepoStates } from './pkgrepo/states.js';
+import { serviceStates } from './service/states.js';
+import { sshAuthStates } from './ssh_auth/states.js';
+import { knownHostStates } from './ssh_known_hosts/states.js';
+import { sysctlPresent } from './sysctl/present.js';
+import { testStates } from './test/index.js';
+import { timezoneSystem } from './timezone/system.js';
+import { userStates } from './user/index.js';
+import { virtualenvManaged } from './virtualenv/managed.js';
 
 export { grainFunctions } from './grains/functions.js';
 
 export const builtInStates: StateSet = {
-  ...controlStates,
-  ...minionStates,
+  ...aliasStates,
+  ...alternativesStates,
+  'archive.extracted': extracted,
+  ...cmdStates,
+  ...cronStates,
+  ...debconfStates,
+  ...environStates,
   ...fileStates,
-  ...softwareStates,
-  ...accountStates,
-  ...settingStates,
-  ...toolStates,
+  ...gitStates,
+  ...grainListStates,
+  ...grainStates,
+  ...groupStates,
+  ...hostStates,
+  ...httpStates,
+  ...iniStates,
+  ...localeStates,
+  'loop.until_no_eval': untilNoEval,
+  ...moduleStates,
+  ...mountStates,
+  ...pipStates,
+  ...pkgStates,
+  ...pkgrepoStates,
+  ...serviceStates,
+  ...sshAuthStates,
+  ...knownHostStates,
+  'sysctl.present': sysctlPresent,
+  ...testStates,
+  'timezone.system': timezoneSystem,
+  ...userStates,
+  'virtualenv.managed': virtualenvManaged,
 };

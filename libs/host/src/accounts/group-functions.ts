@@ -1,7 +1,7 @@
 import { arg, hostFunction, type FunctionSet, type HostFunction } from '@saltern/contracts';
 import { listGroups } from '../files/index.js';
 import { addGroup, describeGroup, groupInfo, removeGroup, setGroupId, setMembers, setMembership } from './groups.js';
-import { succeeds } from './user-functions.js';
+import { succeeds } from './succeeds.js';
 
 const name = arg.text.required('The group.');
 const non_unique = arg.flag.default(false, 'Let it share its id.');

@@ -1,6 +1,6 @@
 import { arg, hostFunction, type FunctionSet, type HostFunction } from '@saltern/contracts';
 import { HASH_SCHEMES, hashPassword, lockPassword, setPasswordHash, shadowInfo } from './shadow.js';
-import { succeeds } from './user-functions.js';
+import { succeeds } from './succeeds.js';
 
 const name = arg.text.required('The user.');
 const unsupported = ['root'];

@@ -1,5 +1,6 @@
 import { arg, HostError, hostFunction, type FunctionSet, type Host, type HostFunction } from '@saltern/contracts';
 import { accountArgument, groupNamed, listUsers } from '../files/index.js';
+import { succeeds } from './succeeds.js';
 import {
   addUser,
   GECOS_FIELDS,
@@ -27,9 +28,6 @@ async function existing(host: Host, user: string): Promise<UserInfo> {
   if (!info) throw new HostError(`The user ${user} does not exist`);
   return info;
 }
-
-/** Salt's functions that change something return True. Ours throw where Salt's return False, to say why. */
-export const succeeds = async (change: Promise<void>): Promise<true> => change.then(() => true);
 
 function gecosSetter(field: keyof Gecos): HostFunction {
   return hostFunction({

@@ -1,9 +1,8 @@
-import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
-import { compileRegex, guardedMatch, PyError, RegexFlag, str, type PyRegex } from '@saltern/python';
+import { arg, ArgumentError, type ArgumentsOf } from '@saltern/contracts';
+import { compileRegex, guardedMatch, PyError, RegexFlag, type PyRegex } from '@saltern/python';
+import { choiceInAnyCase } from '../arguments/index.js';
 import { diffTexts, linesOf, unifiedDiff, withoutEnding } from '../files/index.js';
 import { backupOf, plainView, showChanges, type Edit } from './text-file.js';
-
-const modes = arg.choice('ensure', 'replace', 'delete', 'insert');
 
 /** In the order that Salt's function takes them. */
 export const lineParameters = {
@@ -11,9 +10,7 @@ export const lineParameters = {
   match: arg.text.optional(
     'Finds the line to replace or delete, as text or a regular expression. `content` by default.',
   ),
-  mode: new ParameterType('ensure, replace, delete, insert', (value) => modes.read(str(value).toLowerCase())).required(
-    'What to do with the line.',
-  ),
+  mode: choiceInAnyCase('ensure', 'replace', 'delete', 'insert').required('What to do with the line.'),
   location: arg.choice('start', 'end').optional('Where `insert` puts the line, on every run.'),
   before: arg.text.optional('Finds the one line that the new line goes before.'),
   after: arg.text.optional('Finds the one line that the new line goes after.'),

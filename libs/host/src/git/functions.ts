@@ -8,8 +8,8 @@ import {
   type Parameters,
 } from '@saltern/contracts';
 import { Dict, toValue, type Plain } from '@saltern/python';
+import { operand } from '../arguments/index.js';
 import { anyPath } from '../files/index.js';
-import { operand } from '../process/index.js';
 import { refsUnder, Repository } from './repository.js';
 import { settingValues } from './settings.js';
 

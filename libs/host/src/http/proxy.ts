@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Config } from '@saltern/contracts';
-import { isTruthy, sequenceOf, str } from '@saltern/python';
+import { isTruthy, sequenceOf, str, type Dict } from '@saltern/python';
 
 export interface Proxy {
   readonly host: string;
@@ -13,12 +13,23 @@ export interface Proxy {
   readonly except: readonly string[];
 }
 
-/** The HTTP proxy that Salt's `proxy_host` and related settings name. */
-export function proxyOf({ opts }: Pick<Config, 'opts'>): Proxy | undefined {
-  const [host, port, username, password] = ['host', 'port', 'username', 'password'].map((part) => {
+function settingsOf(opts: Dict): (string | undefined)[] {
+  return ['host', 'port', 'username', 'password'].map((part) => {
     const value = opts.get(`proxy_${part}`) ?? null;
     return isTruthy(value) ? str(value) : undefined;
   });
+}
+
+/** The configured proxy, as an address for another program. It holds the password. */
+export function proxyUrlOf({ opts }: Pick<Config, 'opts'>): string | undefined {
+  const [host, port, username, password] = settingsOf(opts);
+  const login = username && password ? `${encodeURIComponent(username)}:${encodeURIComponent(password)}@` : '';
+  return host && port ? `http://${login}${host}:${port}` : undefined;
+}
+
+/** The HTTP proxy that Salt's `proxy_host` and related settings name. */
+export function proxyOf({ opts }: Pick<Config, 'opts'>): Proxy | undefined {
+  const [host, port, username, password] = settingsOf(opts);
   if (!host || !port) return undefined;
   const login = Buffer.from(`${username}:${password}`).toString('base64');
   return {

@@ -24,6 +24,11 @@ export const httpParameters = {
   hide_fields: arg.texts.optional('Has nothing to hide: Saltern logs no requests.'),
 };
 
+export const UNSUPPORTED_HTTP_ARGUMENTS = [
+  ...['auth', 'cookies', 'cookie_jar', 'header_file', 'header_render', 'data_render', 'formdata'],
+  ...['text_out', 'headers_out', 'decode_out'],
+];
+
 const textPairs = (dict: Dict | undefined): [string, string][] =>
   Array.from(dict ?? [], ([name, value]) => [str(name), str(value)]);
 const formOf = (dict: Dict): string => new URLSearchParams(textPairs(dict)).toString();
@@ -111,19 +116,7 @@ export const httpFunctions: FunctionSet = {
   'http.query': hostFunction({
     summary: 'Makes an HTTP request. A failure is returned under `error`.',
     parameters,
-    unsupported: [
-      ...[
-        'auth',
-        'cookies',
-        'cookie_jar',
-        'persist_session',
-        'header_file',
-        'header_render',
-        'data_render',
-        'formdata',
-      ],
-      ...['text_out', 'headers_out', 'decode_out', 'stream', 'handle', 'test', 'opts'],
-    ],
+    unsupported: [...UNSUPPORTED_HTTP_ARGUMENTS, 'persist_session', 'stream', 'handle', 'test', 'opts'],
     async call(args, { host, minion }) {
       const wanted = { ...httpRequestOf(args.url, args, minion), signal: host.signal };
       const response = await request(wanted).catch((error: HostError) => error);

@@ -48,7 +48,7 @@ export function activeSwaps(): Map<string, ActiveSwap> {
   );
 }
 
-export const isTag = (device: string): boolean => /^(PART)?(UUID|LABEL)=/i.test(device);
+const isTag = (device: string): boolean => /^(PART)?(UUID|LABEL)=/i.test(device);
 
 async function blkid(host: Host, ...args: string[]): Promise<string | undefined> {
   return (await host.query({ argv: ['blkid', '-c', '/dev/null', ...args] })).stdout.trim() || undefined;

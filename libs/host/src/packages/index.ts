@@ -1,7 +1,7 @@
 export { packageManagerOf } from './choose.js';
 export { packageFunctions } from './functions.js';
 export { holdChange, holdsToChange, setHolds } from './holds.js';
-export type { PackageManager, Target } from './manager.js';
+export type { Target } from './manager.js';
 export { Packages } from './packages.js';
 export { packageList, packageOptions, sourceList, UNSUPPORTED_PACKAGE_ARGUMENTS } from './parameters.js';
 export type { PackageOptions, Wanted } from './parameters.js';

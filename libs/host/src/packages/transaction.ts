@@ -1,7 +1,8 @@
 import { join } from 'node:path';
-import { HostError, type WritableHost } from '@saltern/contracts';
+import type { WritableHost } from '@saltern/contracts';
 import { toDict, type Dict } from '@saltern/python';
 import { withTemporaryFolder, writeFile } from '../files/index.js';
+import { failureDuring } from '../process/index.js';
 import type { Target } from './manager.js';
 import { versionChanges, type Packages } from './packages.js';
 import type { Wanted } from './parameters.js';
@@ -12,19 +13,9 @@ export interface Transaction {
   readonly failure?: string;
 }
 
-async function attempt(work: () => Promise<void>): Promise<string | undefined> {
-  try {
-    await work();
-    return undefined;
-  } catch (error) {
-    if (error instanceof HostError) return error.message;
-    throw error;
-  }
-}
-
 async function transact(packages: Packages, work: () => Promise<void>): Promise<Transaction> {
   const before = await packages.installed();
-  const failure = await attempt(work);
+  const failure = await failureDuring(work);
   return { changes: versionChanges(before, await packages.installed()), failure };
 }
 

@@ -1,6 +1,6 @@
 import { ArgumentError, type WritableHost } from '@saltern/contracts';
-import { isTruthy, str, type Dict } from '@saltern/python';
 import { fetchSource, resolveOwner, withTemporaryFile, type Content, type SourceSite } from '../files/index.js';
+import { proxyUrlOf } from '../http/index.js';
 import { hasCredentials } from '../process/index.js';
 import type { PipOptions } from './parameters.js';
 import { Pip, type PythonPackages } from './pip.js';
@@ -12,15 +12,6 @@ function wordsOf(flags: Flags): string[] {
   return Object.entries(flags).flatMap(([flag, value]) =>
     [value ?? []].flat().flatMap((each) => (each === false ? [] : [each === true ? `--${flag}` : `--${flag}=${each}`])),
   );
-}
-
-function configuredProxy(opts: Dict): string | undefined {
-  const [server, port, user, password] = ['host', 'port', 'username', 'password'].map((part) => {
-    const value = opts.get(`proxy_${part}`) ?? null;
-    return isTruthy(value) ? str(value) : undefined;
-  });
-  const login = user && password ? `${encodeURIComponent(user)}:${encodeURIComponent(password)}@` : '';
-  return server && port ? `http://${login}${server}:${port}` : undefined;
 }
 
 /** One `pip install`, with everything settled but the packages. */
@@ -36,7 +27,7 @@ export class Installer {
     if (options.no_index && (options.index_url ?? options.extra_index_url)) {
       throw new ArgumentError('no_index cannot go with index_url or extra_index_url', 'no_index');
     }
-    const proxy = options.proxy ?? (usesConfiguredProxy ? configuredProxy(site.minion.config.opts) : undefined);
+    const proxy = options.proxy ?? (usesConfiguredProxy ? proxyUrlOf(site.minion.config) : undefined);
     const addresses = {
       'index-url': options.index_url,
       'extra-index-url': options.extra_index_url,

@@ -1,10 +1,7 @@
 import { arg, ParameterType, type ArgumentsOf } from '@saltern/contracts';
-import { Dict, isTruthy, str } from '@saltern/python';
+import { Dict, str } from '@saltern/python';
+import { commaList, optionalText } from '../arguments/index.js';
 import { anyPath } from '../files/index.js';
-import { commaList } from '../process/index.js';
-
-/** Trees write False or empty text for "none". */
-const setting = new ParameterType('text', (value) => (isTruthy(value) ? arg.text.read(value) : undefined));
 
 const words = new ParameterType<readonly string[]>('list', (value) =>
   arg.list.read(value).flatMap((item) => arg.texts.read(item instanceof Dict ? [...item].flat() : item)),
@@ -16,7 +13,7 @@ const variables = new ParameterType('mapping', (value) =>
 
 export const pipPlaceParameters = {
   bin_env: anyPath.optional('A virtual environment, or the Python or pip to use. The default is python3 on PATH.'),
-  user: setting.optional('Run pip as this user.'),
+  user: optionalText.optional('Run pip as this user.'),
   cwd: anyPath.optional('The folder to run pip in.'),
   use_vt: arg.flag.default(false, 'Has no effect: it only changes how Salt logs output.'),
 };
@@ -25,13 +22,13 @@ export const pipInstallParameters = {
   ...pipPlaceParameters,
   requirements: commaList.optional('Requirements files: paths on the host, or salt:// addresses.'),
   editable: commaList.optional('Folders or repositories to install in place.'),
-  index_url: setting.optional('The package index.'),
-  extra_index_url: setting.optional('A second index.'),
+  index_url: optionalText.optional('The package index.'),
+  extra_index_url: optionalText.optional('A second index.'),
   no_index: arg.flag.default(false, 'Use no index, only find_links.'),
   find_links: commaList.optional('Folders or pages that hold packages.'),
-  trusted_host: setting.optional('A server to trust without a valid certificate.'),
-  cert: setting.optional('A file of certificate authorities.'),
-  proxy: setting.optional('The proxy. The default comes from the proxy_host setting, and False uses none.'),
+  trusted_host: optionalText.optional('A server to trust without a valid certificate.'),
+  cert: optionalText.optional('A file of certificate authorities.'),
+  proxy: optionalText.optional('The proxy. The default comes from the proxy_host setting, and False uses none.'),
   timeout: arg.integer.optional('Seconds to wait for a server.'),
   pre_releases: arg.flag.default(false, 'Accept versions that are not final.'),
   no_binary: commaList.optional('Packages to build from source, or :all:.'),
@@ -39,12 +36,14 @@ export const pipInstallParameters = {
   force_reinstall: arg.flag.default(false, 'Install again on every run.'),
   ignore_installed: arg.flag.default(false, 'Install over whatever is there, on every run.'),
   no_deps: arg.flag.default(false, 'Leave out what the packages depend on.'),
-  exists_action: setting.optional('When a path is in the way: s to switch, i to ignore, w to wipe or b to back up.'),
-  target: setting.optional('Install into this folder.'),
-  source: setting.optional('Where editable repositories are checked out.'),
-  cache_dir: setting.optional("pip's cache."),
+  exists_action: optionalText.optional(
+    'When a path is in the way: s to switch, i to ignore, w to wipe or b to back up.',
+  ),
+  target: optionalText.optional('Install into this folder.'),
+  source: optionalText.optional('Where editable repositories are checked out.'),
+  cache_dir: optionalText.optional("pip's cache."),
   no_cache_dir: arg.flag.default(false, 'Use no cache.'),
-  log: setting.optional("A file for pip's full log."),
+  log: optionalText.optional("A file for pip's full log."),
   install_options: commaList.optional('Options for `setup.py install`, which pip dropped in 23.1.'),
   global_options: commaList.optional('Options for `setup.py` itself.'),
   env_vars: variables.optional('Environment variables for pip.'),

@@ -21,3 +21,14 @@ export async function runChecked(host: WritableHost, command: Command): Promise<
 export async function queryChecked(host: Host, command: Command): Promise<CommandResult> {
   return checked(command, await host.query(command));
 }
+
+/** For work that may fail after it has changed something, which must still be reported. Nothing if it succeeds. */
+export async function failureDuring(work: () => Promise<void>): Promise<string | undefined> {
+  try {
+    await work();
+    return undefined;
+  } catch (error) {
+    if (error instanceof HostError) return error.message;
+    throw error;
+  }
+}

@@ -1,16 +1,8 @@
-import { statSync } from 'node:fs';
 import { HostError, type Command } from '@saltern/contracts';
+import { isFolder } from '../files/inspect.js';
 import type { Identity } from './identity.js';
 import type { Launch } from './start.js';
 import { findInPath, which } from './which.js';
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
 
 function environmentOf(command: Command, identity: Identity | undefined): Record<string, string> {
   // With NOTIFY_SOCKET, a child would talk to systemd in the worker's name.

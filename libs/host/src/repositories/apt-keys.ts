@@ -9,7 +9,7 @@ const ARMOUR = /-----BEGIN PGP PUBLIC KEY BLOCK-----(.*?)-----END PGP PUBLIC KEY
 const KEY_PACKET = new Set([0x98, 0x99, 0x9a, 0xc6]);
 
 /** The binary form of one or more public keys. */
-export function dearmor(key: Uint8Array): Buffer {
+function dearmor(key: Uint8Array): Buffer {
   const bytes = Buffer.from(key);
   const blocks = Array.from(bytes.toString('latin1').matchAll(ARMOUR), ([, block = '']) => {
     // Headers hold a colon, and the checksum starts with an equals sign.

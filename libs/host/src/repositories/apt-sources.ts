@@ -1,3 +1,4 @@
+import { terminated } from '../edits/index.js';
 import { linesOf, listFolder, readText } from '../files/index.js';
 import { formatLine, parseLine, type AptEntry } from './apt-entry.js';
 import { formatStanza, parseStanza } from './deb822.js';
@@ -45,7 +46,7 @@ export class SourcesFile {
   withAdded(entry: AptEntry): string {
     const text = this.edited((each) => each);
     if (text.trim() === '') return this.format(entry);
-    return `${this.inStanzas ? `${text.trimEnd()}\n\n` : text.replace(/\n?$/, '\n')}${this.format(entry)}`;
+    return `${this.inStanzas ? `${text.trimEnd()}\n\n` : terminated(text)}${this.format(entry)}`;
   }
 
   private format(entry: AptEntry): string {

@@ -1,4 +1,5 @@
 // dnf's `.repo` files.
+import { terminated } from '../edits/index.js';
 import { isFolder, listFolder, readText } from '../files/index.js';
 
 const FOLDERS = ['/etc/yum.repos.d', '/etc/yum/repos.d', '/etc/distro.repos.d'];
@@ -12,7 +13,7 @@ export class RepoSection {
     readonly id: string,
     readonly path: string,
     private readonly text = `[${id}]\n`,
-    private readonly before = (readText(path) ?? '').replace(/[^\n]$/, '$&\n'),
+    private readonly before = terminated(readText(path) ?? ''),
     private readonly after = '',
   ) {}
 

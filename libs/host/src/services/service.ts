@@ -1,9 +1,9 @@
 import { HostError, type Host, type Minion, type WritableHost } from '@saltern/contracts';
 import { didYouMean } from '@saltern/diagnostics';
-import { isFolder } from '../files/index.js';
 import { which } from '../process/index.js';
 import { configuredProvider } from '../providers/index.js';
 import type { ServiceAction, ServiceBackend, ServiceStatus } from './backend.js';
+import { runsSystemd } from './booted.js';
 import { isMasked, setMasked, systemd, unbootedSystemd } from './systemd.js';
 import { hasInitScript, sysv } from './sysv.js';
 
@@ -20,7 +20,7 @@ export function serviceBackendOf({ config }: Pick<Minion, 'config'>, name = '', 
     throw new HostError(`Saltern has no service provider '${named}'. It has ${[...BY_PROVIDER.keys()].join(', ')}`);
   }
   if (chosen === sysv) return sysv;
-  if (isFolder('/run/systemd/system')) return systemd;
+  if (runsSystemd()) return systemd;
   return chosen || (which('systemctl') && !hasInitScript(name)) ? unbootedSystemd : sysv;
 }
 

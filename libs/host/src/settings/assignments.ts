@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { WritableHost } from '@saltern/contracts';
-import { isFolder, linesOf, makeFolders, readText, writeFile } from '../files/index.js';
+import { terminated } from '../edits/index.js';
+import { linesOf, makeFolders, readText, writeFile } from '../files/index.js';
 
 // Files of `name = value` lines, such as sysctl.conf and /etc/default/locale.
 
@@ -14,7 +15,7 @@ export function assignedValues(file: string, name: string): string[] {
 
 /** Puts `line` in the place of each line that assigns the name, or else at the end. A new file starts with `header`. */
 export async function assign(host: WritableHost, file: string, name: string, line: string, header = ''): Promise<void> {
-  const old = linesOf(readText(file) ?? header).map((each) => each.replace(/\n?$/, '\n'));
+  const old = linesOf(terminated(readText(file) ?? header));
   const replaced = old.map((each) => (nameOn(each) === name ? `${line}\n` : each));
   makeFolders(host, path.dirname(file));
   await writeFile(
@@ -22,9 +23,4 @@ export async function assign(host: WritableHost, file: string, name: string, lin
     file,
     [...replaced, ...(old.some((each) => nameOn(each) === name) ? [] : [`${line}\n`])].join(''),
   );
-}
-
-/** Whether systemd is the init system, so that its daemons own the settings. */
-export function runsSystemd(): boolean {
-  return isFolder('/run/systemd/system');
 }

@@ -1,7 +1,9 @@
 import { ArgumentError, HostError, type Host, type WritableHost } from '@saltern/contracts';
+import { terminated } from '../edits/index.js';
 import { linesOf, pathExists, readText, writeFile } from '../files/index.js';
 import { queryChecked, runChecked, which } from '../process/index.js';
-import { assign, assignedValues, runsSystemd } from './assignments.js';
+import { runsSystemd } from '../services/booted.js';
+import { assign, assignedValues } from './assignments.js';
 
 const LOCALE_LIST = '/etc/locale.gen';
 
@@ -41,7 +43,7 @@ async function listLocale(host: WritableHost, name: string): Promise<void> {
   const supported = (readText('/usr/share/i18n/SUPPORTED') ?? '').split('\n');
   const entry = supported.find((line) => canonical(line.split(' ')[0] ?? '') === canonical(name))?.trim();
   if (!entry) throw new HostError(`The locale ${name} is not in /usr/share/i18n/SUPPORTED`);
-  const lines = linesOf(readText(LOCALE_LIST) ?? '').map((line) => line.replace(/\n?$/, '\n'));
+  const lines = linesOf(terminated(readText(LOCALE_LIST) ?? ''));
   const index = lines.findLastIndex((line) => line.replace(/^\s*#/, '').trim() === entry);
   lines[index < 0 ? lines.length : index] = `${entry}\n`;
   await writeFile(host, LOCALE_LIST, lines.join(''));

@@ -1,6 +1,7 @@
 import { ArgumentError, HostError, type WritableHost } from '@saltern/contracts';
 import { isFile, readText, writeInPlace } from '../files/index.js';
-import { assign, assignedValues, runsSystemd } from './assignments.js';
+import { runsSystemd } from '../services/booted.js';
+import { assign, assignedValues } from './assignments.js';
 
 /** The header that Salt gives a new file, kept so that the two write equal files. */
 const HEADER = '#\n# Kernel sysctl configuration\n#\n';

@@ -1,14 +1,15 @@
 import { HostError, type Host, type WritableHost } from '@saltern/contracts';
 import { isFile, linesOf, makeLink, pathExists, readBytes, readLink, readText, writeFile } from '../files/index.js';
 import { runChecked } from '../process/index.js';
-import { assign, assignedValues, runsSystemd } from './assignments.js';
+import { runsSystemd } from '../services/booted.js';
+import { assign, assignedValues } from './assignments.js';
 
 const LOCALTIME = '/etc/localtime';
 const DEBIAN_FILE = '/etc/timezone';
 const SYSCONFIG_FILE = '/etc/sysconfig/clock';
 
 /** Throws if there is no such zone. */
-export function zoneFile(zone: string): string {
+function zoneFile(zone: string): string {
   const file = `/usr/share/zoneinfo/${zone}`;
   if (zone.split('/').includes('..') || !isFile(file))
     throw new HostError(`There is no time zone ${zone}: ${file} is missing`);

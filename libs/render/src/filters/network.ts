@@ -7,6 +7,7 @@ import {
   formatIpAddress,
   inNetwork,
   int,
+  isAddressOfKind,
   isInt,
   isTruthy,
   networkOf,
@@ -21,7 +22,6 @@ import {
   type IpAddress,
   type Value,
 } from '@saltern/python';
-import { fitsOptions } from './address-kinds.js';
 
 type Versions = readonly Value[];
 
@@ -30,7 +30,9 @@ const BOTH = [4, 6];
 function addressOf(value: Value, versions: Versions, options: Value): IpAddress | undefined {
   const address = typeof value === 'string' ? parseIpAddress(value) : numericAddress(requireDefined(value));
   const fits =
-    address && versions.includes(address.version) && (!isTruthy(options) || fitsOptions(address, expectText(options)));
+    address &&
+    versions.includes(address.version) &&
+    (!isTruthy(options) || isAddressOfKind(address, expectText(options)));
   return fits ? address : undefined;
 }
 

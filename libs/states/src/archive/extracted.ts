@@ -24,9 +24,11 @@ import {
   type Source,
 } from '@saltern/host/files';
 import { isEmpty, Ownership } from '../file/ownership.js';
-import { SIGNATURE_ARGUMENTS, siteOf, withoutFinalSlash } from '../file/parameters.js';
-import { isWithin } from '../file/patterns.js';
+import { SIGNATURE_ARGUMENTS } from '../file/parameters.js';
+import { isWithin, withoutFinalSlash } from '../file/paths.js';
 import { findDeviations } from '../file/recursive-access.js';
+import { siteOf } from '../file/sources.js';
+import { settle } from '../settle.js';
 import { extract, type Extraction } from './extraction.js';
 import { Layout } from './layout.js';
 import { parameters, type ExtractedArguments } from './parameters.js';
@@ -58,12 +60,7 @@ export const extracted = stateFunction({
     return pending({
       comment: `${source.url} would be fetched, and unpacked unless its entries are all there`,
       changes: {},
-      async apply(host): Promise<Outcome> {
-        const verdict = await unpacking.look();
-        return verdict.kind === 'pending'
-          ? verdict.apply(host)
-          : { result: verdict.kind === 'satisfied', comment: verdict.comment };
-      },
+      apply: async (host) => settle(host, await unpacking.look()),
     });
   },
 });

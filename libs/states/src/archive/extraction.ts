@@ -22,8 +22,7 @@ import {
 } from '@saltern/host/files';
 import type { PlainRecord } from '@saltern/python';
 import type { Ownership } from '../file/ownership.js';
-import { withoutFinalSlash } from '../file/parameters.js';
-import { foldersAbove } from '../file/patterns.js';
+import { foldersAbove, withoutFinalSlash } from '../file/paths.js';
 import type { Layout } from './layout.js';
 import type { ExtractedArguments } from './parameters.js';
 

@@ -1,9 +1,8 @@
 import { arg, ParameterType, type ArgumentsOf } from '@saltern/contracts';
-import { accountArgument } from '@saltern/host/files';
-import { str } from '@saltern/python';
-import { absolutePath, downloadParameters, optionalText, orNothing } from '../file/parameters.js';
+import { choiceInAnyCase, optionalText, orNothing } from '@saltern/host/arguments';
+import { absolutePath, accountArgument } from '@saltern/host/files';
+import { downloadParameters } from '../file/parameters.js';
 
-const formats = arg.choice('tar', 'zip');
 const optionalPath = orNothing(absolutePath, 'absolute path');
 
 export const parameters = {
@@ -11,10 +10,9 @@ export const parameters = {
   source: arg.any.required('A `salt://`, HTTP(S) or local address. Of a list, the first that exists is used.'),
   ...downloadParameters,
   keep: arg.flag.default(true, 'An older name for `keep_source`.'),
-  archive_format: orNothing(
-    new ParameterType('', (value) => formats.read(str(value).toLowerCase())),
-    'tar, zip',
-  ).optional("By default, the source's ending decides."),
+  archive_format: orNothing(choiceInAnyCase('tar', 'zip'), 'tar, zip').optional(
+    "By default, the source's ending decides.",
+  ),
   if_missing: optionalPath.optional('Do nothing at all if this path exists.'),
   source_hash_update: arg.flag.default(false, 'Unpack again whenever `source_hash` changes.'),
   skip_files_list_verify: arg.flag.default(

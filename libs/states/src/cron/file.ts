@@ -1,9 +1,11 @@
 import { arg, pending, satisfied, stateFunction } from '@saltern/contracts';
+import { optionalText } from '@saltern/host/arguments';
 import { readCrontab, writeCrontab } from '@saltern/host/cron';
-import { diffTexts, findSource, readText } from '@saltern/host/files';
+import { terminated } from '@saltern/host/edits';
+import { diffTexts, findSource } from '@saltern/host/files';
 import { Dict } from '@saltern/python';
-import { optionalText, siteOf, templateEngine, variableParameters } from '../file/parameters.js';
-import { renderSource, variablesFrom } from '../file/payload.js';
+import { templateEngine, variableParameters } from '../file/parameters.js';
+import { readSource, siteOf } from '../file/sources.js';
 import { user } from './edit.js';
 
 export const cronFile = stateFunction({
@@ -28,15 +30,9 @@ export const cronFile = stateFunction({
       hash: args.source_hash,
       hashName: args.source_hash_name,
     });
-    const variables = variablesFrom(new Dict([['user', user]]), args.defaults, args.context);
-    const read = args.template
-      ? await renderSource(context, source, variables)
-      : readText(await source.fetchVerified());
+    const read = await readSource(context, source, args, new Dict([['user', user]]));
     // cron refuses a last line with no ending, and would take a carriage return for part of a command.
-    const text = (read ?? '')
-      .replace(/^\uFEFF/, '')
-      .replaceAll('\r\n', '\n')
-      .replace(/(?<=[^\n])$/, '\n');
+    const text = terminated(read.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'));
     if (text === old) return satisfied(`The crontab of ${user} is as it should be`);
     return pending({
       comment: `The crontab of ${user} would be replaced`,

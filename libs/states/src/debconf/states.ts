@@ -1,9 +1,9 @@
 import { arg, ArgumentError, pending, satisfied, stateFunction, type StateSet } from '@saltern/contracts';
-import { findSource, readText } from '@saltern/host/files';
+import { findSource } from '@saltern/host/files';
 import { debconfAnswers, parseSelections, setSelections, type Selection } from '@saltern/host/settings';
 import { Dict, isTruthy, str, type Value } from '@saltern/python';
-import { siteOf, templateEngine, variableParameters } from '../file/parameters.js';
-import { renderSource, variablesFrom } from '../file/payload.js';
+import { templateEngine, variableParameters } from '../file/parameters.js';
+import { readSource, siteOf } from '../file/sources.js';
 import { simpleChange } from '../simple-change.js';
 
 function readSelection(owner: string, question: string, answer: Value): Selection {
@@ -59,11 +59,7 @@ const setFile = stateFunction({
   others: 'ignored',
   async check(args, context) {
     const source = await findSource(siteOf(context), { source: args.source, fresh: true });
-    const variables = variablesFrom(args.defaults, args.context);
-    const text = args.template
-      ? await renderSource(context, source, variables)
-      : readText(await source.fetchVerified());
-    const selections = parseSelections(text ?? '');
+    const selections = parseSelections(await readSource(context, source, args));
     if (unanswered(selections).length === 0) return satisfied(`The answers of ${source.url} are in place`);
     return simpleChange(source.url, 'given to debconf', {}, (host) => setSelections(host, selections));
   },

@@ -10,7 +10,8 @@ import {
   type FolderEntry,
 } from '@saltern/host/files';
 import { PyError, str } from '@saltern/python';
-import { foldersAbove, isWithin, type PathTest } from './patterns.js';
+import { foldersAbove, isWithin } from './paths.js';
+import type { PathTest } from './patterns.js';
 import { listingParameters, TreeListing } from './tree-listing.js';
 
 const NOT_MANAGING = new Set(['absent', 'missing', 'exists', 'accumulated']);

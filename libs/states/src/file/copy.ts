@@ -1,6 +1,8 @@
 import { basename, dirname, join } from 'node:path';
 import { arg, ArgumentError, failed, pending, satisfied, stateFunction, type WritableHost } from '@saltern/contracts';
+import { readVariable } from '@saltern/host/environ';
 import {
+  absolutePath,
   copyTree,
   expandHome,
   isFolder,
@@ -18,9 +20,9 @@ import {
   writeFile,
   type Access,
 } from '@saltern/host/files';
-import { located, refuseOverlap } from './overlap.js';
 import { ensureParent, folderModeFor, Ownership } from './ownership.js';
-import { absolutePath, ownerParameters, withoutFinalSlash } from './parameters.js';
+import { ownerParameters } from './parameters.js';
+import { located, refuseOverlap, withoutFinalSlash } from './paths.js';
 
 const shared = {
   name: absolutePath.required('The new path.'),
@@ -110,7 +112,7 @@ async function moveOver(host: WritableHost, source: string, path: string): Promi
 function expandVariables(path: string): string {
   return expandHome(path).replace(
     /\$(?:(\w+)|\{([^}]*)\})/g,
-    (written, bare?: string, braced?: string) => process.env[bare ?? braced ?? ''] ?? written,
+    (written, bare?: string, braced?: string) => readVariable(bare ?? braced ?? '') ?? written,
   );
 }
 

@@ -12,7 +12,9 @@ import {
   type Verdict,
   type WritableHost,
 } from '@saltern/contracts';
+import { optionalText } from '@saltern/host/arguments';
 import {
+  absolutePath,
   lstatPath,
   makeFolders,
   modeArgument,
@@ -25,9 +27,9 @@ import {
 } from '@saltern/host/files';
 import type { Plain, PlainRecord } from '@saltern/python';
 import { findStrays, removeStrays } from './clean.js';
-import { located, refuseOverlap } from './overlap.js';
 import { ensureParent, isEmpty, Ownership, type Drift } from './ownership.js';
-import { absolutePath, optionalText, ownerParameters, withoutFinalSlash } from './parameters.js';
+import { ownerParameters } from './parameters.js';
+import { located, refuseOverlap, withoutFinalSlash } from './paths.js';
 import { pathPatterns } from './patterns.js';
 import { findDeviations, recurseWords } from './recursive-access.js';
 

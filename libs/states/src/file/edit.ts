@@ -10,10 +10,17 @@ import {
   saveEdit,
   type Edit,
 } from '@saltern/host/edits';
-import { accountArgument, modeArgument, pathExists, setAccess, statPath, writeFile } from '@saltern/host/files';
+import {
+  absolutePath,
+  accountArgument,
+  modeArgument,
+  pathExists,
+  setAccess,
+  statPath,
+  writeFile,
+} from '@saltern/host/files';
 import { accumulatedLines } from './accumulated.js';
 import { isEmpty, Ownership } from './ownership.js';
-import { absolutePath } from './parameters.js';
 import { sourceTexts, textSourceParameters } from './text-sources.js';
 
 export const editedFile = absolutePath.required('The file to edit.');

@@ -1,21 +1,20 @@
 import { arg, ArgumentError, satisfied, stateFunction, type ArgumentsOf, type StateContext } from '@saltern/contracts';
-import { findSource, formatMode, modeArgument, type Source } from '@saltern/host/files';
+import { absolutePath, findSource, formatMode, modeArgument, type Source } from '@saltern/host/files';
 import { isTruthy, toDict } from '@saltern/python';
 import { accumulatorVariables } from './accumulated.js';
 import { contentsOrigin, contentsParameters, readContents } from './contents.js';
 import { convergeFile, currentFile } from './converge.js';
 import { Ownership } from './ownership.js';
 import {
-  absolutePath,
   downloadParameters,
   modeOrKeep,
   SIGNATURE_ARGUMENTS,
-  siteOf,
   templateEngine,
   variableParameters,
   writingParameters,
 } from './parameters.js';
-import { renderSource, sourcePayload, textPayload, variablesFrom, type Payload } from './payload.js';
+import { sourcePayload, textPayload, type Payload } from './payload.js';
+import { renderSource, siteOf, variablesFrom } from './sources.js';
 
 export const managedParameters = {
   name: absolutePath.required('The file.'),

@@ -1,19 +1,12 @@
-import { arg, ParameterType, type StateContext } from '@saltern/contracts';
-import { absolutePath, accountArgument, ENCODING_ERRORS, readMode, type SourceSite } from '@saltern/host/files';
+import { arg, ParameterType } from '@saltern/contracts';
+import { optionalText, orNothing } from '@saltern/host/arguments';
+import { showChanges } from '@saltern/host/edits';
+import { absolutePath, accountArgument, ENCODING_ERRORS, readMode } from '@saltern/host/files';
 import { Dict, isTruthy } from '@saltern/python';
-
-export { absolutePath };
 
 export const modeOrKeep = new ParameterType<number | 'keep'>('mode, or keep', (value) =>
   typeof value === 'string' && value.toLowerCase() === 'keep' ? 'keep' : readMode(value),
 );
-
-/** Trees write False or '' for "none". */
-export function orNothing<T>(type: ParameterType<T>, name: string): ParameterType<T | undefined> {
-  return new ParameterType(name, (value) => (isTruthy(value) ? type.read(value) : undefined));
-}
-
-export const optionalText = orNothing(arg.text, 'text');
 
 const variables = new ParameterType('mapping', (value) => (isTruthy(value) ? arg.dict.read(value) : new Dict()));
 
@@ -48,16 +41,12 @@ export const SIGNATURE_ARGUMENTS = [
   'gnupghome',
 ];
 
-export const backupParameter = optionalText.optional(
-  "`minion` or `both` keeps the old content in the cache's `file_backup` folder.",
-);
-
 export const writingParameters = {
   ...ownerParameters,
   makedirs: arg.flag.default(false, 'Create missing parent folders.'),
   create: arg.flag.default(true, 'If false, manage the file only when it already exists.'),
-  backup: backupParameter,
-  show_changes: arg.flag.default(true, 'If false, leave the diff out of the result. Use it for secrets.'),
+  backup: optionalText.optional("`minion` or `both` keeps the old content in the cache's `file_backup` folder."),
+  show_changes: showChanges,
   encoding: optionalText.optional('The encoding to write, instead of UTF-8.'),
   encoding_errors: arg
     .choice(...ENCODING_ERRORS)
@@ -68,11 +57,3 @@ export const writingParameters = {
   tmp_dir: orNothing(absolutePath, 'absolute path').optional('The folder for the trial copy of `check_cmd`.'),
   tmp_ext: arg.text.default('', 'An ending for the name of the trial copy, such as `.conf`.'),
 };
-
-export function siteOf({ host, minion, chunk }: StateContext): SourceSite {
-  return { host, minion, env: chunk.env };
-}
-
-export function withoutFinalSlash(path: string): string {
-  return path.replace(/(?<=.)\/+$/, '');
-}

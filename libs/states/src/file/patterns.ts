@@ -13,12 +13,3 @@ export const pathPatterns = new ParameterType<PathTest | undefined>('pattern or 
   });
   return (relative) => tests.some((test) => test(relative));
 });
-
-/** Each folder above a path, innermost first, without the root. */
-export function* foldersAbove(path: string): Generator<string, void> {
-  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) yield path.slice(0, end);
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
-}

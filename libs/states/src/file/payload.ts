@@ -1,4 +1,3 @@
-import type { StateContext } from '@saltern/contracts';
 import {
   bytesOf,
   encodeAs,
@@ -9,8 +8,7 @@ import {
   type FileStatus,
   type Source,
 } from '@saltern/host/files';
-import { deepCopy, Dict, type Eventually } from '@saltern/python';
-import { decodeSource } from '@saltern/render';
+import type { Eventually } from '@saltern/python';
 
 /** What a file should hold. A source is fetched only when the file turns out to differ. */
 export interface Payload {
@@ -54,18 +52,4 @@ export function sourcePayload(source: Source, keepSource: boolean): Payload {
     verify: async () => source.verify(await fetch()),
     release: keepSource ? undefined : () => source.discard(),
   };
-}
-
-/** Later mappings replace whole values of earlier ones. They are copied, because a template may change what it gets. */
-export function variablesFrom(...layers: (Dict | undefined)[]): Dict {
-  const variables = new Dict();
-  for (const layer of layers) for (const [name, value] of layer ?? []) variables.set(name, deepCopy(value));
-  return variables;
-}
-
-export async function renderSource({ minion, chunk }: StateContext, source: Source, variables: Dict): Promise<string> {
-  if (source.tree) return minion.renderTemplate({ source: source.tree, env: source.tree.env, variables });
-  const path = await source.fetchVerified();
-  const { text } = decodeSource(bytesOf({ file: path }), source.url);
-  return minion.renderTemplate({ source: { text, shownAs: source.url }, env: chunk.env, variables });
 }

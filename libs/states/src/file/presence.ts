@@ -1,8 +1,8 @@
 import { arg, failed, pending, satisfied, stateFunction } from '@saltern/contracts';
-import { expandHome, lstatPath, pathExists, removePath, touchFile } from '@saltern/host/files';
+import { absolutePath, expandHome, lstatPath, pathExists, removePath, touchFile } from '@saltern/host/files';
 import { resolve } from 'node:path';
 import { ensureParent } from './ownership.js';
-import { absolutePath, withoutFinalSlash } from './parameters.js';
+import { withoutFinalSlash } from './paths.js';
 
 export const absent = stateFunction({
   summary: 'Removes a file, a link, or a folder with all that it holds. Links are never followed.',

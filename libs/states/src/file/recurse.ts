@@ -15,13 +15,15 @@ import {
   type WritableHost,
 } from '@saltern/contracts';
 import { formatProblems, messageOf, ProblemError } from '@saltern/diagnostics';
-import { isFolder, makeFolders, modeArgument, removePath, statPath } from '@saltern/host/files';
+import { absolutePath, isFolder, makeFolders, modeArgument, removePath, statPath } from '@saltern/host/files';
 import { compareText, Dict, toDict, type Plain, type PlainRecord } from '@saltern/python';
+import { settle } from '../settle.js';
 import { findStrays, removeStrays } from './clean.js';
 import { checkDirectory, directoryParameters } from './directory.js';
 import { checkManaged, managedParameters, UNSUPPORTED_FILE_ARGUMENTS } from './managed.js';
 import { Ownership } from './ownership.js';
-import { absolutePath, modeOrKeep, ownerParameters, variableParameters, withoutFinalSlash } from './parameters.js';
+import { modeOrKeep, ownerParameters, variableParameters } from './parameters.js';
+import { withoutFinalSlash } from './paths.js';
 import { checkSymlink, symlinkParameters } from './symlink.js';
 import { listingParameters, TreeListing } from './tree-listing.js';
 
@@ -188,10 +190,9 @@ async function contained<T>(work: () => Promise<T> | T, failure: (comment: strin
   }
 }
 
-async function carryOut(host: WritableHost, verdict: Verdict): Promise<Outcome> {
-  if (verdict.kind !== 'pending') return { result: verdict.kind === 'satisfied', comment: verdict.comment };
+function carryOut(host: WritableHost, verdict: Verdict): Promise<Outcome> {
   return contained(
-    () => verdict.apply(host),
+    () => settle(host, verdict),
     (comment) => ({ result: false, comment }),
   );
 }

@@ -11,17 +11,17 @@ import {
   type Verdict,
 } from '@saltern/contracts';
 import { deeper } from '@saltern/diagnostics';
-import { bytesOf, modeArgument, statPath } from '@saltern/host/files';
-import { Dict, equals, isTruthy, str, toDict, type Value } from '@saltern/python';
+import { choiceInAnyCase, optionalText } from '@saltern/host/arguments';
+import { absolutePath, bytesOf, modeArgument, statPath } from '@saltern/host/files';
+import { Dict, equals, isTruthy, toDict, type Value } from '@saltern/python';
 import { decodeSource, mergeData, traverse } from '@saltern/render';
 import { convergeFile } from './converge.js';
 import { Ownership } from './ownership.js';
-import { absolutePath, optionalText, writingParameters } from './parameters.js';
+import { writingParameters } from './parameters.js';
 import { textPayload } from './payload.js';
 import { SERIALIZERS, type Serializer } from './serializers.js';
 
-const formats = arg.choice('yaml', 'json', 'configparser');
-const format = new ParameterType('yaml, json, configparser', (value) => formats.read(str(value).toLowerCase()));
+const format = choiceInAnyCase('yaml', 'json', 'configparser');
 
 const optionList = new ParameterType('list of mappings', (value) => {
   const items = arg.list.read(value);

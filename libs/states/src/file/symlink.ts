@@ -12,7 +12,9 @@ import {
   type Verdict,
   type WritableHost,
 } from '@saltern/contracts';
+import { optionalText } from '@saltern/host/arguments';
 import {
+  absolutePath,
   groupNamed,
   lstatPath,
   makeLink,
@@ -24,9 +26,9 @@ import {
   userNamed,
   type FileStatus,
 } from '@saltern/host/files';
-import { located, refuseOverlap } from './overlap.js';
 import { ensureParent, isEmpty, Ownership } from './ownership.js';
-import { absolutePath, optionalText, ownerParameters, withoutFinalSlash } from './parameters.js';
+import { ownerParameters } from './parameters.js';
+import { located, refuseOverlap, withoutFinalSlash } from './paths.js';
 
 export const symlinkParameters = {
   name: absolutePath.required('Where the link is.'),

@@ -1,8 +1,9 @@
 import { arg, ArgumentError, type ArgumentsOf, type StateContext } from '@saltern/contracts';
-import { findSource, readText } from '@saltern/host/files';
+import { optionalText } from '@saltern/host/arguments';
+import { findSource } from '@saltern/host/files';
 import { isTruthy, str } from '@saltern/python';
-import { optionalText, siteOf, templateEngine, variableParameters } from './parameters.js';
-import { renderSource, variablesFrom } from './payload.js';
+import { templateEngine, variableParameters } from './parameters.js';
+import { readSource, siteOf } from './sources.js';
 
 export const textSourceParameters = {
   source: optionalText.optional('A `salt://`, HTTP(S) or local address that holds the text.'),
@@ -24,8 +25,7 @@ export async function sourceTexts(
   for (const [index, address] of (args.source ? [args.source] : args.sources).entries()) {
     const hash = isTruthy(hashes[index]) ? str(hashes[index] ?? '') : undefined;
     const source = await findSource(siteOf(context), { source: address, hash, fresh: true });
-    if (args.template) texts.push(await renderSource(context, source, variablesFrom(args.defaults, args.context)));
-    else texts.push(readText(await source.fetchVerified()) ?? '');
+    texts.push(await readSource(context, source, args));
   }
   return texts;
 }

@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
 import { arg, ArgumentError, type ArgumentsOf, type FileServer } from '@saltern/contracts';
 import { parseTreeUrl } from '@saltern/host/files';
-import { foldersAbove, pathPatterns } from './patterns.js';
+import { foldersAbove } from './paths.js';
+import { pathPatterns } from './patterns.js';
 
 export const listingParameters = {
   source: arg.texts.required('A `salt://` folder. Of a list, the first that exists is used.'),

@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import { HostError, type StateContext, type WritableHost } from '@saltern/contracts';
 import { isFolder, listFolder, lstatPath, pathExists, realPath, removeBeneath, statPath } from '@saltern/host/files';
 import { describeRemote, leadsTo, Repository, type Refs, type Remote } from '@saltern/host/git';
+import { siteOf } from '../file/sources.js';
 import type { WantedClone } from './parameters.js';
 
 export const isCommitId = (rev: string): boolean => /^[0-9a-f]{1,64}$/i.test(rev);
@@ -38,10 +39,10 @@ export class Checkout {
     private readonly outside: Repository,
   ) {}
 
-  static async of(wanted: WantedClone, { host, minion, chunk }: StateContext): Promise<Checkout> {
+  static async of(wanted: WantedClone, context: StateContext): Promise<Checkout> {
     const { target, user } = wanted;
-    const remote = await describeRemote({ host, minion, env: chunk.env }, wanted);
-    const at = (folder?: string) => new Repository(host, { folder, user, remote });
+    const remote = await describeRemote(siteOf(context), wanted);
+    const at = (folder?: string) => new Repository(context.host, { folder, user, remote });
     return new Checkout(target, remote, at(target), at());
   }
 

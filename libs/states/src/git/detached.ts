@@ -8,8 +8,8 @@ import {
   type Verdict,
   type WritableHost,
 } from '@saltern/contracts';
+import { operand } from '@saltern/host/arguments';
 import type { Repository } from '@saltern/host/git';
-import { operand } from '@saltern/host/process';
 import { recording, type ChangeLog } from '../recording.js';
 import { Checkout, emptyFolder, hasWorkingTree, isCommitId, mustBeEmptied, short } from './checkout.js';
 import { findGoal } from './goal.js';

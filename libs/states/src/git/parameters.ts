@@ -1,7 +1,6 @@
 import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
+import { operand, optionalText } from '@saltern/host/arguments';
 import { absolutePath } from '@saltern/host/files';
-import { operand } from '@saltern/host/process';
-import { optionalText } from '../file/parameters.js';
 
 export const UNSUPPORTED = ['output_encoding'];
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { arg, failed, pending, satisfied, stateFunction } from '@saltern/contracts';
+import { operand } from '@saltern/host/arguments';
 import { absolutePath, isFile, isLink, listFolder, removePath } from '@saltern/host/files';
 import { Repository } from '@saltern/host/git';
-import { operand } from '@saltern/host/process';
 import { recording } from '../recording.js';
 import { Checkout, emptyFolder, hasWorkingTree, mustBeEmptied } from './checkout.js';
 import { callerParameters, cloneParameters, UNSUPPORTED } from './parameters.js';

@@ -8,9 +8,9 @@ import {
   type ArgumentsOf,
   type Host,
 } from '@saltern/contracts';
+import { operand } from '@saltern/host/arguments';
 import { absolutePath } from '@saltern/host/files';
 import { matchingSettings, Repository, settingValues, type SettingScope } from '@saltern/host/git';
-import { operand } from '@saltern/host/process';
 import { Dict, equals, str, toValue } from '@saltern/python';
 import { callerParameters, UNSUPPORTED } from './parameters.js';
 

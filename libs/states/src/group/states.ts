@@ -1,7 +1,6 @@
 import {
   arg,
   failed,
-  HostError,
   pending,
   satisfied,
   stateFunction,
@@ -19,7 +18,8 @@ import {
   setMembership,
   type GroupInfo,
 } from '@saltern/host/accounts';
-import { commaList } from '@saltern/host/process';
+import { commaList } from '@saltern/host/arguments';
+import { failureDuring } from '@saltern/host/process';
 import { Dict } from '@saltern/python';
 import { idArgument } from '../user/parameters.js';
 
@@ -64,10 +64,8 @@ async function edit(host: WritableHost, { name, non_unique }: WantedGroup, edits
   ];
   const failures: string[] = [];
   for (const step of steps) {
-    await step().catch((error: unknown) => {
-      if (!(error instanceof HostError)) throw error;
-      failures.push(error.message);
-    });
+    const failure = await failureDuring(step);
+    if (failure !== undefined) failures.push(failure);
   }
   return failures;
 }

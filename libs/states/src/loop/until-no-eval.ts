@@ -1,15 +1,7 @@
 import { arg, ArgumentError, pending, stateFunction, type Minion } from '@saltern/contracts';
 import { didYouMean } from '@saltern/diagnostics';
-import { compare, Dict, equals, isTruthy, PyError, repr, sequenceOf, typeName, type Value } from '@saltern/python';
+import { compare, contains, Dict, equals, isTruthy, repr, type Value } from '@saltern/python';
 import { pause, poll } from './poll.js';
-
-function contains(whole: Value, part: Value): boolean {
-  if (typeof whole === 'string' && typeof part === 'string') return whole.includes(part);
-  if (whole instanceof Dict) return whole.has(part);
-  const items = sequenceOf(whole);
-  if (!items) throw new PyError('TypeError', `A value of type ${typeName(whole)} cannot contain ${repr(part)}`);
-  return items.some((item) => equals(item, part));
-}
 
 const OPERATORS = new Map<string, (returned: Value, expected: Value) => boolean>([
   ['eq', (a, b) => equals(a, b)],

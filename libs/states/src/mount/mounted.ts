@@ -8,6 +8,7 @@ import {
   type Host,
   type WritableHost,
 } from '@saltern/contracts';
+import { operand } from '@saltern/host/arguments';
 import { makeFolders, pathExists, resolveOwner } from '@saltern/host/files';
 import {
   comesFrom,
@@ -20,7 +21,6 @@ import {
   type ActiveMount,
   type FstabEntry,
 } from '@saltern/host/mounts';
-import { operand } from '@saltern/host/process';
 import { compileRegex } from '@saltern/python';
 import { recording, type ChangeLog } from '../recording.js';
 import { compareOptions, comparisonParameters } from './options.js';

@@ -1,7 +1,7 @@
 import { arg, type ArgumentsOf, type Host } from '@saltern/contracts';
+import { commaList } from '@saltern/host/arguments';
 import { gidOf, uidOf } from '@saltern/host/files';
 import { isSecretOption, type ActiveMount } from '@saltern/host/mounts';
-import { commaList } from '@saltern/host/process';
 import { str } from '@saltern/python';
 
 export const comparisonParameters = {

@@ -1,5 +1,6 @@
 import { arg, ParameterType, type WritableHost } from '@saltern/contracts';
-import { absolutePath, writeFile } from '@saltern/host/files';
+import { commaList, operand } from '@saltern/host/arguments';
+import { absolutePath, isFile, writeFile } from '@saltern/host/files';
 import {
   Fstab,
   FSTAB_FIELDS,
@@ -8,7 +9,6 @@ import {
   type FstabEntry,
   type FstabField,
 } from '@saltern/host/mounts';
-import { commaList, operand } from '@saltern/host/process';
 
 /** Trees written for Salt escape a space themselves, in either of two ways. */
 const unescaped = (text: string) => unescapeField(text).replaceAll('\\ ', ' ');
@@ -55,4 +55,8 @@ export async function editTable(
 ): Promise<void> {
   const text = edit(new Fstab(path));
   if (text !== undefined) await writeFile(host, path, text);
+}
+
+export function isListed(path: string, name: string, device?: string): boolean {
+  return isFile(path) && new Fstab(path).without(name, device) !== undefined;
 }

@@ -8,12 +8,13 @@ import {
 } from '@saltern/host/pip';
 import { withoutCredentials } from '@saltern/host/process';
 import { Dict, equals } from '@saltern/python';
+import { siteOf } from '../file/sources.js';
 
 /** Options that pip itself has dropped. */
 export const OBSOLETE = ['use_wheel', 'no_use_wheel', 'process_dependency_links'];
 
-export function installerFor(options: PipOptions, { host, minion, chunk, given }: StateContext): Installer {
-  return new Installer({ host, minion, env: chunk.env }, options, given.get('proxy') !== false);
+export function installerFor(options: PipOptions, context: StateContext): Installer {
+  return new Installer(siteOf(context), options, context.given.get('proxy') !== false);
 }
 
 /** Only pip can tell what a requirements file or an editable needs, so these are always pending, as in Salt. */

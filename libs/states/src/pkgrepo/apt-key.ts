@@ -1,6 +1,7 @@
 import { ArgumentError, HostError, type StateContext, type WritableHost } from '@saltern/contracts';
 import { fetchSource, isFile, readBytes } from '@saltern/host/files';
 import { keyringContent, receiveKeys, trustedKeyPath, writeKeyring, type AptEntry } from '@saltern/host/repositories';
+import { siteOf } from '../file/sources.js';
 import type { ManagedArguments } from './parameters.js';
 
 /** A keyring that has to be written. */
@@ -21,8 +22,7 @@ function checkKeyArguments({ key_url, key_text, keyid, keyserver, allow_insecure
 
 async function givenKey({ key_url, key_text = '' }: ManagedArguments, context: StateContext): Promise<Uint8Array> {
   if (!key_url) return Buffer.from(key_text);
-  const { host, minion, chunk } = context;
-  const { path } = await fetchSource({ host, minion, env: chunk.env }, { source: key_url.trim(), fresh: true });
+  const { path } = await fetchSource(siteOf(context), { source: key_url.trim(), fresh: true });
   return readBytes(path) ?? new Uint8Array();
 }
 

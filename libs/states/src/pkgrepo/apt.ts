@@ -1,7 +1,5 @@
-import { dirname } from 'node:path';
 import {
   ArgumentError,
-  HostError,
   pending,
   satisfied,
   type Changes,
@@ -10,8 +8,8 @@ import {
   type Verdict,
   type WritableHost,
 } from '@saltern/contracts';
-import { isFile, makeFolders, removePath, writeFile } from '@saltern/host/files';
-import { runChecked } from '@saltern/host/process';
+import { removePath, writeFile } from '@saltern/host/files';
+import { failureDuring, runChecked } from '@saltern/host/process';
 import {
   formatLine,
   MAIN_LIST,
@@ -21,6 +19,7 @@ import {
   sameSettings,
   SourcesFile,
   trustedKeyPath,
+  writeRepositoryFile,
   type AptEntry,
 } from '@saltern/host/repositories';
 import { equals, toValue, type Plain } from '@saltern/python';
@@ -104,13 +103,9 @@ function editFor(wanted: AptEntry, args: ManagedArguments): Edit | undefined {
 /** The repository stays as written if the refresh fails, so its changes are reported either way. */
 async function refreshed(host: WritableHost, context: StateContext, wanted: boolean, done: Outcome): Promise<Outcome> {
   listsAreStale(context);
-  try {
-    if (wanted) await refreshLists(host, packagesOf({ provider: 'aptpkg' }, context), context);
-    return done;
-  } catch (error) {
-    if (error instanceof HostError) return { ...done, result: false, comment: `${done.comment}, but ${error.message}` };
-    throw error;
-  }
+  if (!wanted) return done;
+  const failure = await failureDuring(() => refreshLists(host, packagesOf({ provider: 'aptpkg' }, context), context));
+  return failure === undefined ? done : { ...done, result: false, comment: `${done.comment}, but ${failure}` };
 }
 
 export async function checkAptManaged(args: ManagedArguments, context: StateContext): Promise<Verdict> {
@@ -123,10 +118,7 @@ export async function checkAptManaged(args: ManagedArguments, context: StateCont
     changes,
     async apply(host) {
       await key?.install(host);
-      if (edit) {
-        makeFolders(host, dirname(edit.path), { mode: 0o755 });
-        await writeFile(host, edit.path, edit.text, isFile(edit.path) ? {} : { mode: 0o644 });
-      }
+      if (edit) await writeRepositoryFile(host, edit.path, edit.text);
       const done = { result: true, comment: 'The repository was configured', changes };
       return refreshed(host, context, args.refresh_db ?? args.refresh, done);
     },

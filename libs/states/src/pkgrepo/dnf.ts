@@ -1,7 +1,6 @@
-import { dirname } from 'node:path';
 import { arg, ArgumentError, pending, satisfied, type StateContext, type Verdict } from '@saltern/contracts';
-import { isFile, makeFolders, removePath, writeFile } from '@saltern/host/files';
-import { newRepoSection, readRepoSections, type RepoSection } from '@saltern/host/repositories';
+import { removePath, writeFile } from '@saltern/host/files';
+import { newRepoSection, readRepoSections, writeRepositoryFile, type RepoSection } from '@saltern/host/repositories';
 import { Dict, sequenceOf, str, toDict, type Value } from '@saltern/python';
 import { listsAreStale } from '../pkg/shared.js';
 import { isEnabled, managedParameters, type AbsentArguments, type ManagedArguments } from './parameters.js';
@@ -68,13 +67,7 @@ export function checkDnfManaged(args: ManagedArguments, context: StateContext): 
     comment: 'The repository would be configured. Package states may then do more than they predict',
     changes,
     async apply(host) {
-      makeFolders(host, dirname(section.path), { mode: 0o755 });
-      await writeFile(
-        host,
-        section.path,
-        section.fileWith(changed, comments),
-        isFile(section.path) ? {} : { mode: 0o644 },
-      );
+      await writeRepositoryFile(host, section.path, section.fileWith(changed, comments));
       listsAreStale(context);
       return { result: true, comment: 'The repository was configured', changes };
     },

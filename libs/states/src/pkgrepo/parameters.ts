@@ -1,8 +1,8 @@
 import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
-import { providerArgument } from '@saltern/host/providers';
 import { isInt } from '@saltern/python';
+import { packageParameters } from '../pkg/shared.js';
 
-const commaList = new ParameterType('text with commas, or a list', (value) =>
+const wordList = new ParameterType('text with commas, or a list', (value) =>
   arg.texts.read(value).flatMap((item) => item.split(/[\s,]+/).filter(Boolean)),
 );
 
@@ -16,8 +16,8 @@ export const absentParameters = {
   ppa: arg.text.optional('apt: a Launchpad archive, as `owner/name`, in place of `name`. Needs add-apt-repository.'),
   copr: arg.text.optional("dnf: a Copr project, as `owner/name`, in place of `name`. Needs dnf's copr plugin."),
   keyid: keyIds.optional("apt: the ID of the repository's key, or several."),
-  basedir: commaList.optional('dnf: the folders of `.repo` files, in place of the usual ones.'),
-  provider: providerArgument('pkg').optional("`aptpkg` or `yumpkg`, in place of the host's usual package manager."),
+  basedir: wordList.optional('dnf: the folders of `.repo` files, in place of the usual ones.'),
+  provider: packageParameters.provider,
 };
 
 export const managedParameters = {
@@ -29,8 +29,8 @@ export const managedParameters = {
   file: arg.text.optional('apt: the `.list` or `.sources` file for a new repository. By default, sources.list.'),
   clean_file: arg.flag.default(false, 'apt: empty `file` before writing the repository to it.'),
   dist: arg.text.optional('apt: the suite, in place of that in `name`.'),
-  comps: commaList.optional('apt: the components, in place of those in `name`.'),
-  architectures: commaList.optional('apt: the architectures to fetch.'),
+  comps: wordList.optional('apt: the components, in place of those in `name`.'),
+  architectures: wordList.optional('apt: the architectures to fetch.'),
   signedby: arg.text.optional("apt: the repository's keyring, if `name` has no `signed-by`."),
   trusted: arg.truth.optional('apt: use the repository without checking any signature.'),
   key_url: arg.text.optional('apt: its key, as a `salt://` or HTTP(S) address or a path.'),

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { ArgumentError, HostError, type Host, type WritableHost } from '@saltern/contracts';
+import { terminated } from '@saltern/host/edits';
 import { findUser, linesOf } from '@saltern/host/files';
 import { formatAuthorizedKey, KeyFile, parseAuthorizedKey, type AuthorizedKey } from '@saltern/host/ssh';
 
@@ -49,7 +50,7 @@ export async function editKeys(
   const kept = linesOf(file.read()).flatMap((line) => {
     const key = parseAuthorizedKey(line)?.key ?? '';
     added.delete(key);
-    return remove.includes(key) ? [] : [lines.get(key) ?? line.replace(/\n?$/, '\n')];
+    return remove.includes(key) ? [] : [lines.get(key) ?? terminated(line)];
   });
   await file.write(host, [...kept, ...added.values()].join(''));
 }

@@ -9,10 +9,11 @@ import {
   type StateSet,
   type Verdict,
 } from '@saltern/contracts';
+import { optionalText } from '@saltern/host/arguments';
 import { fetchSource, readText } from '@saltern/host/files';
 import { fullKeyType, isBase64, parseAuthorizedKey, type AuthorizedKey } from '@saltern/host/ssh';
 import { Dict } from '@saltern/python';
-import { optionalText, siteOf } from '../file/parameters.js';
+import { siteOf } from '../file/sources.js';
 import { authorizedKeys, editKeys, keysIn, standingOf } from './key-ring.js';
 
 const parameters = {

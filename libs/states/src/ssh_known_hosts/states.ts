@@ -13,6 +13,7 @@ import {
   type StateSet,
   type WritableHost,
 } from '@saltern/contracts';
+import { terminated } from '@saltern/host/edits';
 import { findUser, linesOf } from '@saltern/host/files';
 import {
   fingerprintOf,
@@ -81,7 +82,7 @@ function replaceKeys(
     return !key || !stale(key);
   });
   const added = fresh.map(({ hostname, enc, key }) => `${hostname} ${enc} ${key}`);
-  return file.write(host, [...kept, ...added].map((line) => line.replace(/\n?$/, '\n')).join(''));
+  return file.write(host, [...kept, ...added].map((line) => terminated(line)).join(''));
 }
 
 async function keysToTrust(host: Host, args: Wanted): Promise<HostKey[]> {

@@ -9,6 +9,7 @@ import {
 } from '@saltern/contracts';
 import { addUser, gecosOf, modifyUser, shadowInfo, userInfo, type UserInfo } from '@saltern/host/accounts';
 import { gidOf, isFolder, makeFolders } from '@saltern/host/files';
+import { failureDuring } from '@saltern/host/process';
 import { equals, toValue, type Plain, type PlainRecord } from '@saltern/python';
 import { accountEdits, namedGroups, primaryGroup } from './account.js';
 import { presentParameters, type WantedUser } from './parameters.js';
@@ -34,17 +35,6 @@ async function mustExist(host: Host, name: string): Promise<UserInfo> {
   return user;
 }
 
-/** Several programs make the change, so one may fail after another has had its effect, which must still be reported. */
-async function failureOf(change: () => Promise<void>): Promise<string | undefined> {
-  try {
-    await change();
-    return undefined;
-  } catch (error) {
-    if (error instanceof HostError) return error.message;
-    throw error;
-  }
-}
-
 async function create(host: WritableHost, wanted: WantedUser): Promise<Outcome> {
   const { name, createhome } = wanted;
   const named = await namedGroups(host, wanted);
@@ -57,7 +47,7 @@ async function create(host: WritableHost, wanted: WantedUser): Promise<Outcome> 
   const choices = { createsHome: createhome, ownGroup: wanted.usergroup, skipsLoginLogs: wanted.nologinit };
   await addUser(host, name, { ...wanted, ...choices, gid, groups, gecos: gecosOf(wanted), sharesUid: !wanted.unique });
 
-  const failure = await failureOf(async () => editPassword(host, name, await passwordEdits(host, wanted, true)));
+  const failure = await failureDuring(async () => editPassword(host, name, await passwordEdits(host, wanted, true)));
   const ageing = AGEING_ARGUMENTS.map(
     ([each]) => [each, each === 'date' ? wanted.date : wanted[each] || undefined] as const,
   );
@@ -81,7 +71,7 @@ async function update(host: WritableHost, wanted: WantedUser, before: UserInfo):
   const { account, password } = await differences(host, wanted, before);
   const readShadow = () => (namesOf(password).length > 0 ? shadowInfo(name) : undefined);
   const shadowBefore = readShadow();
-  const failure = await failureOf(async () => {
+  const failure = await failureDuring(async () => {
     await modifyUser(host, name, { ...account, sharesUid: !wanted.unique, movesHome: wanted.persist_home });
     await editPassword(host, name, password);
     const user = await mustExist(host, name);

@@ -10,9 +10,10 @@ import {
   type StateContext,
   type WritableHost,
 } from '@saltern/contracts';
+import { commaList } from '@saltern/host/arguments';
 import { absolutePath, listFolder, pathExists } from '@saltern/host/files';
 import { parseRequirement, Pip, pipInstallParameters, type Installer } from '@saltern/host/pip';
-import { commaList, runChecked, which } from '@saltern/host/process';
+import { runChecked, which } from '@saltern/host/process';
 import { isTruthy, str } from '@saltern/python';
 import { installerFor, OBSOLETE } from '../pip/installed.js';
 import { recording, type ChangeLog } from '../recording.js';
@@ -104,7 +105,7 @@ async function fill(
   }
 }
 
-export const managed = stateFunction({
+export const virtualenvManaged = stateFunction({
   summary: 'Makes a Python virtual environment, and installs packages in it.',
   parameters,
   unsupported: [...OBSOLETE, 'pip_download', 'pip', 'symlinks', 'upgrade', 'env'],

@@ -22,22 +22,17 @@ function flagsOf(options: PackageOptions): string[] {
 }
 
 /** dnf 4 and 5 disagree on `--`, so it is left out. Names are checked when they are read, and none starts with a dash. */
+function dnfCommand(args: readonly string[], options: PackageOptions): string[] {
+  return ['dnf', '--quiet', '--assumeyes', ...flagsOf(options), ...args];
+}
+
 async function runDnf(host: WritableHost, args: readonly string[], options: PackageOptions): Promise<void> {
-  const argv = ['dnf', '--quiet', '--assumeyes', ...flagsOf(options), ...args];
+  const argv = dnfCommand(args, options);
   await runPackageProgram(host, { argv, env: options.env, timeoutSeconds: options.timeout });
 }
 
 async function repoquery(host: Host, args: readonly string[], options: PackageOptions): Promise<Map<string, string[]>> {
-  const argv = [
-    'dnf',
-    '--quiet',
-    '--assumeyes',
-    ...flagsOf(options),
-    'repoquery',
-    '--queryformat',
-    PACKAGE_FORMAT,
-    ...args,
-  ];
+  const argv = dnfCommand(['repoquery', '--queryformat', PACKAGE_FORMAT, ...args], options);
   return versionsByName(host, (await queryChecked(host, { argv, env: options.env })).stdout);
 }
 
@@ -89,7 +84,7 @@ export const dnf: PackageManager = {
   /** True if there are updates, and otherwise None. */
   async refresh(host, options) {
     await runDnf(host, ['clean', 'expire-cache'], options);
-    const command = { argv: ['dnf', '--quiet', '--assumeyes', ...flagsOf(options), 'check-update'], env: options.env };
+    const command = { argv: dnfCommand(['check-update'], options), env: options.env };
     const result = await host.run(command);
     if (result.exitCode === UPDATES_AVAILABLE) return true;
     if (result.exitCode !== 0) throw new HostError(failureOf(command, result));

@@ -1,9 +1,18 @@
-import { arg, ArgumentError, HostError, pending, stateFunction, type ArgumentsOf } from '@saltern/contracts';
+import {
+  arg,
+  ArgumentError,
+  HostError,
+  pending,
+  stateFunction,
+  type ArgumentsOf,
+  type StateSet,
+} from '@saltern/contracts';
 import {
   httpParameters,
   httpRequestOf,
   request,
   shownUrl,
+  UNSUPPORTED_HTTP_ARGUMENTS,
   type HttpRequest,
   type HttpResponse,
 } from '@saltern/host/http';
@@ -21,20 +30,6 @@ const parameters = {
   decode: arg.flag.optional('Has nothing to do: the answer is matched as text.'),
   request_interval: arg.number.default(1, 'Seconds between requests while waiting.'),
 };
-
-const unsupported = [
-  'auth',
-  'cookies',
-  'cookie_jar',
-  'header_file',
-  'header_render',
-  'data_render',
-  'formdata',
-  'text_out',
-  'headers_out',
-  'decode_out',
-  'test_url',
-];
 
 type Arguments = ArgumentsOf<typeof parameters>;
 
@@ -78,7 +73,7 @@ function queryState(summary: string, waitFor: number) {
       ...parameters,
       wait_for: arg.number.default(waitFor, 'Seconds for which to repeat it until it passes.'),
     },
-    unsupported,
+    unsupported: [...UNSUPPORTED_HTTP_ARGUMENTS, 'test_url'],
     others: 'ignored',
     check(args, { minion }) {
       if (args.match === undefined && args.status === undefined) {
@@ -98,6 +93,11 @@ function queryState(summary: string, waitFor: number) {
   });
 }
 
-export const query = queryState('Makes an HTTP request, and checks the status or the text of the answer.', 0);
+const query = queryState('Makes an HTTP request, and checks the status or the text of the answer.', 0);
 
-export const waitForSuccessfulQuery = queryState('Repeats an HTTP request until the answer is as expected.', 300);
+const waitForSuccessfulQuery = queryState('Repeats an HTTP request until the answer is as expected.', 300);
+
+export const httpStates: StateSet = {
+  'http.query': query,
+  'http.wait_for_successful_query': waitForSuccessfulQuery,
+};

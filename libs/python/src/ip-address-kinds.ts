@@ -1,4 +1,4 @@
-import { inNetwork, networkOf, parseIpAddress, type IpAddress } from '@saltern/python';
+import { inNetwork, networkOf, parseIpAddress, type IpAddress } from './ip-address.js';
 
 type Kind = (address: IpAddress) => boolean;
 
@@ -43,9 +43,9 @@ const KINDS: readonly (readonly [names: string, kind: Kind])[] = [
   ['unspecified', alone(within('0.0.0.0 ::'))],
 ];
 
-/** Whether an address is of every kind that `options` lists. As in Salt, a word that names no kind asks for nothing. */
-export function fitsOptions(address: IpAddress, options: string): boolean {
-  const wanted = options.split(',').map((option) => option.trim());
+/** Whether an address is of every kind that `kinds` lists. As in Salt, a word that names no kind asks for nothing. */
+export function isAddressOfKind(address: IpAddress, kinds: string): boolean {
+  const wanted = kinds.split(',').map((kind) => kind.trim());
   return KINDS.every(
     ([names, kind]) => !names.split(' ').some((name) => wanted.includes(name)) || kind(unmapped(address)),
   );

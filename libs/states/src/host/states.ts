@@ -1,5 +1,15 @@
 import { isIP } from 'node:net';
-import { arg, ArgumentError, ParameterType, pending, satisfied, stateFunction, type Verdict } from '@saltern/contracts';
+import {
+  arg,
+  ArgumentError,
+  ParameterType,
+  pending,
+  satisfied,
+  stateFunction,
+  type StateSet,
+  type Verdict,
+} from '@saltern/contracts';
+import { singleLine } from '@saltern/host/arguments';
 import { HostsFile } from '@saltern/host/edits';
 import type { PlainRecord } from '@saltern/python';
 
@@ -10,12 +20,7 @@ const addresses = new ParameterType('address or list of addresses', (value) =>
   }),
 );
 
-/** A line break would add an entry of its own. */
-export const oneLine = new ParameterType('text', (value) => {
-  const text = arg.text.read(value).trimEnd();
-  if (/[\r\n]/.test(text)) throw new ArgumentError('must be on one line');
-  return text;
-});
+const oneLine = singleLine((text) => text.trimEnd());
 
 function saving(file: HostsFile, what: string, predicted: PlainRecord, changes: PlainRecord): Verdict {
   return pending({
@@ -32,7 +37,7 @@ function byAddress(changed: readonly string[], value: string): PlainRecord | und
   return changed.length > 0 ? Object.fromEntries(changed.map((address) => [address, [value]])) : undefined;
 }
 
-export const present = stateFunction({
+const present = stateFunction({
   summary: 'Gives a name an address in the hosts file.',
   parameters: {
     name: oneLine.required('The host name.'),
@@ -68,7 +73,7 @@ export const present = stateFunction({
   },
 });
 
-export const absent = stateFunction({
+const absent = stateFunction({
   summary: 'Takes a name off an address in the hosts file.',
   parameters: { name: arg.text.required('The host name.'), ip: arg.texts.required('The address, or a list of them.') },
   others: 'rejected',
@@ -82,7 +87,7 @@ export const absent = stateFunction({
   },
 });
 
-export const only = stateFunction({
+const only = stateFunction({
   summary: 'Gives an address exactly these names in the hosts file.',
   parameters: {
     name: oneLine.required('The address.'),
@@ -98,3 +103,9 @@ export const only = stateFunction({
     return saving(file, name, {}, { [name]: change });
   },
 });
+
+export const hostStates: StateSet = {
+  'host.absent': absent,
+  'host.only': only,
+  'host.present': present,
+};

@@ -11,7 +11,7 @@ import {
   writeFile,
   type Content,
   type SourceRequest,
-} from '../../files/index.js';
+} from '../files/index.js';
 
 const path = arg.text.required('A `salt://`, HTTP(S) or local address.');
 const dest = anyPath.default('', 'Where to put it on the host.');

@@ -1,6 +1,6 @@
 import { arg, HostError, hostFunction, type FunctionSet } from '@saltern/contracts';
 import { Dict } from '@saltern/python';
-import * as settings from '../settings/index.js';
+import * as settings from './index.js';
 
 const parameter = arg.text.required('The kernel parameter.');
 const value = arg.text.required('Its value.');

@@ -5,10 +5,11 @@ import {
   satisfied,
   stateFunction,
   type StateContext,
+  type StateSet,
   type Verdict,
 } from '@saltern/contracts';
+import { singleLine } from '@saltern/host/arguments';
 import { AliasesFile } from '@saltern/host/edits';
-import { oneLine } from '../host/host.js';
 
 function saving(file: AliasesFile, name: string, context: StateContext): Verdict {
   return pending({
@@ -22,10 +23,10 @@ function saving(file: AliasesFile, name: string, context: StateContext): Verdict
   });
 }
 
-export const present = stateFunction({
+const present = stateFunction({
   summary: 'Sets a mail alias, and runs `newaliases` if it is installed.',
   parameters: {
-    name: oneLine.required('The alias.'),
+    name: singleLine((text) => text.trimEnd()).required('The alias.'),
     target: arg.texts.required('Where its mail goes, or a list of recipients.'),
   },
   others: 'rejected',
@@ -42,7 +43,7 @@ export const present = stateFunction({
   },
 });
 
-export const absent = stateFunction({
+const absent = stateFunction({
   summary: 'Removes a mail alias, and runs `newaliases` if it is installed.',
   parameters: { name: arg.text.required('The alias.') },
   others: 'rejected',
@@ -53,3 +54,8 @@ export const absent = stateFunction({
     return saving(file, name, context);
   },
 });
+
+export const aliasStates: StateSet = {
+  'alias.absent': absent,
+  'alias.present': present,
+};

@@ -1,8 +1,7 @@
-import { arg, pending, satisfied, stateFunction, type Verdict } from '@saltern/contracts';
+import { arg, pending, satisfied, stateFunction, type StateSet, type Verdict } from '@saltern/contracts';
 import { IniFile } from '@saltern/host/edits';
-import { writeFile } from '@saltern/host/files';
+import { absolutePath, writeFile } from '@saltern/host/files';
 import { Dict, sequenceOf, str, toDict } from '@saltern/python';
-import { absolutePath } from '../file/parameters.js';
 
 const shared = {
   name: absolutePath.required('The INI file.'),
@@ -34,7 +33,7 @@ function removeOthers(file: IniFile, section: string | undefined, wanted: Dict):
   return new Dict(others.map((key) => [key, toDict({ before: file.removeOption(section, key), after: null })]));
 }
 
-export const optionsPresent = stateFunction({
+const optionsPresent = stateFunction({
   summary: 'Sets options in an INI file, and creates the file and its sections if need be.',
   parameters: {
     ...shared,
@@ -59,7 +58,7 @@ export const optionsPresent = stateFunction({
   },
 });
 
-export const optionsAbsent = stateFunction({
+const optionsAbsent = stateFunction({
   summary: 'Removes options from an INI file.',
   parameters: {
     ...shared,
@@ -93,7 +92,7 @@ function removeAll(file: IniFile, section: string, keys: readonly string[]): Dic
     : undefined;
 }
 
-export const sectionsPresent = stateFunction({
+const sectionsPresent = stateFunction({
   summary: 'Adds empty sections to an INI file.',
   parameters: { ...shared, sections: sectionNames },
   others: 'rejected',
@@ -103,7 +102,7 @@ export const sectionsPresent = stateFunction({
   },
 });
 
-export const sectionsAbsent = stateFunction({
+const sectionsAbsent = stateFunction({
   summary: 'Removes sections from an INI file, with their options.',
   parameters: { ...shared, sections: sectionNames },
   others: 'rejected',
@@ -117,3 +116,10 @@ export const sectionsAbsent = stateFunction({
     return verdictFor(file, changes);
   },
 });
+
+export const iniStates: StateSet = {
+  'ini.options_absent': optionsAbsent,
+  'ini.options_present': optionsPresent,
+  'ini.sections_absent': sectionsAbsent,
+  'ini.sections_present': sectionsPresent,
+};

@@ -1,11 +1,9 @@
 import type { StateSet } from '@saltern/contracts';
-import { query, waitForSuccessfulQuery } from '../http/query.js';
-import { untilNoEval } from '../loop/until-no-eval.js';
-import { checkPillar } from '../test/check-pillar.js';
-import { configurableTestState } from '../test/configurable.js';
-import * as fixed from '../test/fixed.js';
+import { checkPillar } from './check-pillar.js';
+import { configurableTestState } from './configurable.js';
+import * as fixed from './fixed.js';
 
-export const controlStates: StateSet = {
+export const testStates: StateSet = {
   'test.nop': fixed.nop,
   'test.succeed_without_changes': fixed.succeedWithoutChanges,
   'test.succeed_with_changes': fixed.succeedWithChanges,
@@ -14,7 +12,4 @@ export const controlStates: StateSet = {
   'test.show_notification': fixed.showNotification,
   'test.configurable_test_state': configurableTestState,
   'test.check_pillar': checkPillar,
-  'loop.until_no_eval': untilNoEval,
-  'http.query': query,
-  'http.wait_for_successful_query': waitForSuccessfulQuery,
 };

@@ -1,12 +1,5 @@
-import {
-  arg,
-  ArgumentError,
-  dataFunction,
-  hostFunction,
-  type FunctionSet,
-  type HostFunction,
-} from '@saltern/contracts';
-import { addressBits, Dict, formatIpAddress, networkOf, parseIpAddress, str } from '@saltern/python';
+import { arg, hostFunction, type FunctionSet, type HostFunction } from '@saltern/contracts';
+import { Dict, str } from '@saltern/python';
 
 const parameters = {
   host: arg.text.required('The name to look up.'),
@@ -58,20 +51,6 @@ export const dnsFunctions: FunctionSet = {
       const serial = String(Math.max(Number(str(stored ?? 0)) + 1 || 0, Number(today)));
       await minion.functions.call({ fun: 'grains.setval', args: [grain, serial], kwargs: new Dict() }, minion);
       return serial;
-    },
-  }),
-  'network.calc_net': dataFunction({
-    summary: 'Returns the network that an address lies in, such as 10.1.0.0/16.',
-    parameters: {
-      ip_addr: arg.text.required('The address, with or without a prefix length.'),
-      netmask: arg.text.optional('A mask or a prefix length.'),
-    },
-    call({ ip_addr, netmask }) {
-      const text = netmask === undefined ? ip_addr : `${ip_addr}/${netmask}`;
-      const address = parseIpAddress(text);
-      if (!address) throw new ArgumentError(`'${text}' is not an IP address or network`, 'ip_addr');
-      const prefix = address.prefix ?? addressBits(address);
-      return formatIpAddress({ version: address.version, value: networkOf(address).first, prefix });
     },
   }),
 };

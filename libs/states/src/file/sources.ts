@@ -1,0 +1,33 @@
+import type { StateContext } from '@saltern/contracts';
+import { bytesOf, readText, type Source, type SourceSite } from '@saltern/host/files';
+import { deepCopy, Dict } from '@saltern/python';
+import { decodeSource } from '@saltern/render';
+
+export function siteOf({ host, minion, chunk }: StateContext): SourceSite {
+  return { host, minion, env: chunk.env };
+}
+
+/** Later mappings replace whole values of earlier ones. They are copied, because a template may change what it gets. */
+export function variablesFrom(...layers: (Dict | undefined)[]): Dict {
+  const variables = new Dict();
+  for (const layer of layers) for (const [name, value] of layer ?? []) variables.set(name, deepCopy(value));
+  return variables;
+}
+
+export async function renderSource({ minion, chunk }: StateContext, source: Source, variables: Dict): Promise<string> {
+  if (source.tree) return minion.renderTemplate({ source: source.tree, env: source.tree.env, variables });
+  const path = await source.fetchVerified();
+  const { text } = decodeSource(bytesOf({ file: path }), source.url);
+  return minion.renderTemplate({ source: { text, shownAs: source.url }, env: chunk.env, variables });
+}
+
+/** A source's text: rendered if the state names a template engine, and otherwise as it is. */
+export async function readSource(
+  context: StateContext,
+  source: Source,
+  args: { readonly template?: string; readonly defaults?: Dict; readonly context?: Dict },
+  own?: Dict,
+): Promise<string> {
+  if (args.template) return renderSource(context, source, variablesFrom(own, args.defaults, args.context));
+  return readText(await source.fetchVerified()) ?? '';
+}
