@@ -31,6 +31,7 @@ import { userStates } from './user/index.js';
 import { virtualenvManaged } from './virtualenv/managed.js';
 
 export { grainFunctions } from './grains/functions.js';
+export { namedCall } from './module/calls.js';
 
 export const builtInStates: StateSet = {
   ...aliasStates,

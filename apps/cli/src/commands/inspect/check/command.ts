@@ -1,5 +1,5 @@
 import { hasErrors } from '@saltern/diagnostics';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { configFromFlags } from '../../../tree-flags.js';
 import { addFormatFlag } from '../format-flag.js';
 import { addSubjectFlags, hasSettings, subjectOf, type SubjectFlags } from '../subject.js';
@@ -12,13 +12,19 @@ interface CheckFlags extends SubjectFlags {
   readonly inventory?: string;
   readonly pinnedGrains?: string;
   readonly strict?: boolean;
+  readonly compat?: boolean;
+  readonly allPlaces?: boolean;
 }
+
+/** A survey takes every branch, so these would have no effect on it. */
+const HOST_FLAGS = ['id', 'grains', 'pillar', 'inventory', 'pinnedGrains'];
 
 const EXAMPLES = `
 Examples:
   saltern check --file-root salt --pillar-root pillar nginx     one SLS and what it includes
   saltern check -c etc --id web1 --grains ci/debian.yaml        one host's highstate
-  saltern check -c etc --inventory ci/hosts.yaml --format sarif every host's, for code scanning`;
+  saltern check -c etc --inventory ci/hosts.yaml --format sarif every host's, for code scanning
+  saltern check --compat --file-root salt --pillar-root pillar  what Saltern lacks, in the whole tree`;
 
 export function registerCheck(program: Command): void {
   const command = program
@@ -28,7 +34,14 @@ export function registerCheck(program: Command): void {
   addFormatFlag(addSubjectFlags(command), Object.keys(CHECK_FORMATS))
     .option('--inventory <file>', 'check for each host of a YAML mapping of IDs to grains')
     .option('--pinned-grains <names>', 'the grains that are pinned at enrolment, with commas')
-    .option('--strict', 'exit 1 on warnings too')
+    .option('--strict', 'exit 1 on warnings too, or with --compat on what is undecided')
+    .addOption(
+      new Option(
+        '--compat',
+        'list what the whole tree uses and Saltern does not support; exit 1 if anything',
+      ).conflicts(HOST_FLAGS),
+    )
+    .option('--all-places', 'with --compat, list every place and not only the first few')
     .addHelpText('after', EXAMPLES)
     .action(check);
 }
@@ -43,7 +56,17 @@ async function pinnedGrains(flags: CheckFlags): Promise<string[]> {
   return [...grainsPinnedEverywhere(configFromFlags(flags, 'master').rootDir)];
 }
 
-async function check(names: string[], flags: CheckFlags): Promise<void> {
+async function survey(names: string[], flags: CheckFlags, command: Command): Promise<void> {
+  if (names.length > 0)
+    command.error('error: --compat reads the whole tree, so it takes no SLS names. Use --file-root.');
+  if (flags.format === 'sarif') command.error('error: the formats of --compat are text and json');
+  const { checkCompatibility } = await import('../compat/command.js');
+  await checkCompatibility(flags);
+}
+
+async function check(names: string[], flags: CheckFlags, command: Command): Promise<void> {
+  if (flags.compat) return survey(names, flags, command);
+  if (flags.allPlaces) command.error('error: --all-places needs --compat');
   const pinned = await pinnedGrains(flags);
   const subjects =
     flags.inventory === undefined ? [subjectOf(flags, names)] : subjectsFrom(flags.inventory, flags, names);

@@ -1,0 +1,78 @@
+import type { Count, Finding, Kind, Survey } from '@saltern/compat';
+import { formatOrigin } from '@saltern/diagnostics';
+import { printableLine } from '@saltern/output';
+
+const PLACES_SHOWN = 3;
+
+const HEADINGS: Record<Kind, string> = {
+  'state-function': 'State functions',
+  'state-argument': 'Arguments of states',
+  'execution-function': 'Execution functions',
+  'function-argument': 'Arguments of execution functions',
+  renderer: 'Renderers',
+  'template-engine': 'Template engines',
+  'jinja-filter': 'Jinja filters',
+  'jinja-test': 'Jinja tests',
+  'jinja-tag': 'Jinja tags',
+  'python-module': 'Python modules',
+  setting: 'Settings',
+  file: 'Files',
+};
+
+export const totalOf = ({ supported, unsupported, undecided }: Count): number => supported + unsupported + undecided;
+
+/** Rounded down, so that 100 means all. What is undecided counts against it. */
+export const shareOf = (count: Count): number => Math.floor((1000 * count.supported) / totalOf(count)) / 10;
+
+function findingLines({ name, note, count, places }: Finding, most: number): string[] {
+  const more = places.length > most ? [`and ${places.length - most} more`] : [];
+  return [
+    `${String(count).padStart(6)}  ${name}${note === undefined ? '' : `  (${note})`}`,
+    ...[...places.slice(0, most).map(formatOrigin), ...more].map((line) => `          ${line}`),
+  ];
+}
+
+function sections(title: string, findings: readonly Finding[], { kinds }: Survey, most: number): string[][] {
+  return kinds.flatMap(({ kind }) => {
+    const lines = findings.filter((each) => each.kind === kind).flatMap((each) => findingLines(each, most));
+    return lines.length > 0
+      ? [[`${title}: ${HEADINGS[kind].replace(/^[^JP]/, (first) => first.toLowerCase())}`, ...lines]]
+      : [];
+  });
+}
+
+function table({ kinds, uses, files }: Survey): string[] {
+  const width = Math.max(...Object.values(HEADINGS).map(({ length }) => length));
+  const row = (label: string, ...cells: (string | number)[]) =>
+    label.padEnd(width) + cells.map((cell) => String(cell).padStart(13)).join('');
+  const counted = (label: string, count: Count) =>
+    row(label, count.supported, count.unsupported, count.undecided, `${shareOf(count).toFixed(1)}%`);
+  return [
+    row('', 'Supported', 'Unsupported', 'Undecided', 'Share'),
+    ...kinds.filter(({ kind }) => kind !== 'file').map((count) => counted(HEADINGS[count.kind], count)),
+    ...(totalOf(uses) > 0 ? [counted('All uses', uses)] : []),
+    counted('Files', files),
+  ];
+}
+
+function conclusion({ unsupported, uses }: Survey): string {
+  const places = (count: number) => `${count} ${count === 1 ? 'place' : 'places'}`;
+  const things = unsupported.length === 1 ? '1 thing' : `${unsupported.length} things`;
+  const found =
+    uses.unsupported === 0
+      ? 'Nothing unsupported was found.'
+      : `Saltern does not support ${things} that the tree uses, in ${places(uses.unsupported)}.`;
+  return uses.undecided === 0 ? found : `${found} ${places(uses.undecided)} could not be decided.`;
+}
+
+export function surveyText(survey: Survey, allPlaces: boolean): string {
+  const most = allPlaces ? Infinity : PLACES_SHOWN;
+  const isCut = [...survey.unsupported, ...survey.undecided].some(({ count }) => count > most);
+  const blocks = [
+    ...sections('Not supported', survey.unsupported, survey, most),
+    ...sections('Not decided', survey.undecided, survey, most),
+    table(survey),
+    [conclusion(survey), ...(isCut ? ['--all-places lists every place.'] : [])],
+  ];
+  return blocks.map((lines) => lines.map(printableLine).join('\n')).join('\n\n');
+}

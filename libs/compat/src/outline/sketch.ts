@@ -1,0 +1,131 @@
+import type { Ast } from '@saltern/jinja';
+import { COMPUTED } from '../computed.js';
+import { Scope } from '../jinja/scope.js';
+import type { Template } from '../jinja/template.js';
+import type { Macro, Tree } from '../tree.js';
+import { endLine, merged, written, type Cursors } from './cursors.js';
+import type { Entry } from './entry.js';
+import { Outline } from './outline.js';
+
+interface Context {
+  readonly template: Template;
+  readonly scope: Scope;
+  readonly indent: number;
+  /** The macros and included files that are being followed. */
+  readonly within: readonly object[];
+}
+
+/** Macros that each call the next twice would otherwise take for ever. Past these, a call counts as computed. */
+const MOST_EXPANSIONS = 2000;
+const DEEPEST_EXPANSION = 8;
+const WIDEST_INDENT = 200;
+
+/** Outlines what a template may print, by taking every branch once and following its macros and includes. */
+export class Sketcher {
+  /** The macros that some sketch has followed. */
+  readonly followed = new Set<Ast.MacroDefinition>();
+  private expansions = 0;
+
+  constructor(private readonly tree: Tree) {}
+
+  sketch(template: Template, macro?: Ast.MacroDefinition): Entry[] {
+    const root = new Outline();
+    const start = [{ last: root, line: [] }];
+    const context = { template, scope: template.scope, indent: 0, within: [template] };
+    this.expansions = 0;
+    endLine(
+      macro
+        ? this.expand({ template, definition: macro }, undefined, start, context)
+        : this.body(template.body, start, context),
+    );
+    return root.entries();
+  }
+
+  private body(body: Ast.Body, start: Cursors, context: Context): Cursors {
+    return body.reduce((cursors, statement) => this.statement(statement, cursors, context), start);
+  }
+
+  private statement(node: Ast.Statement, cursors: Cursors, context: Context): Cursors {
+    const { template, scope, indent } = context;
+    switch (node.kind) {
+      case 'text':
+        return written(cursors, { ...node, file: template.file, printed: false }, indent);
+      case 'print':
+        return this.print(node.value, cursors, context);
+      case 'if': {
+        const bodies = [...node.branches.map(({ body }) => body), node.otherwise];
+        return merged(...bodies.map((body) => this.body(body, cursors, context)));
+      }
+      case 'for':
+        return merged(
+          this.body(node.body, cursors, { ...context, scope: scope.inLoop(node) }),
+          this.body(node.otherwise, cursors, context),
+        );
+      case 'capture':
+        return node.target ? cursors : this.filtered(node, cursors, context);
+      case 'call':
+        return this.body(node.caller.body, this.print(node.call, cursors, context), context);
+      case 'include':
+      case 'extends':
+        return this.include(node.template, cursors, context);
+      case 'macro':
+        return cursors;
+      default:
+        return 'body' in node ? this.body(node.body, cursors, context) : cursors;
+    }
+  }
+
+  private filtered(node: Ast.Statement & { kind: 'capture' }, cursors: Cursors, context: Context): Cursors {
+    const [filter, another] = node.filters;
+    const indented = filter && !another ? indentedBy(filter, context) : undefined;
+    return indented ? this.body(node.body, cursors, indented) : printTexts([COMPUTED], node, cursors, context);
+  }
+
+  private print(value: Ast.Expr, cursors: Cursors, context: Context): Cursors {
+    const indented = value.kind === 'filter' ? indentedBy(value, context) : undefined;
+    if (indented && 'operand' in value) return this.print(value.operand, cursors, indented);
+    if (value.kind === 'call') {
+      const macro = this.tree.macroFor(value.callee, context.template);
+      if (macro && this.mayFollow(macro.definition, context)) return this.expand(macro, value.args, cursors, context);
+      if (value.callee.kind === 'name' && value.callee.name === 'raise') return cursors;
+    }
+    return printTexts(context.scope.textsOf(value), value, cursors, context);
+  }
+
+  private expand(macro: Macro, args: Ast.Arguments | undefined, cursors: Cursors, caller: Context): Cursors {
+    const { template, definition } = macro;
+    const isPlain = args !== undefined && !args.spread && !args.namedSpread;
+    const given = definition.parameters.map(({ name, fallback }, index) => {
+      const passed = args?.positional[index] ?? args?.named.find(([each]) => each === name)?.[1];
+      const texts = passed ? caller.scope.textsOf(passed) : template.scope.textsOf(isPlain ? fallback : undefined);
+      return [name, texts] as const;
+    });
+    this.followed.add(definition);
+    const scope = new Scope(definition.body, new Map(given), template.scope);
+    return this.body(definition.body, cursors, { ...caller, template, scope, within: [...caller.within, definition] });
+  }
+
+  private include(reference: Ast.Expr, cursors: Cursors, context: Context): Cursors {
+    const template = this.tree.templateFor(reference, context.template);
+    if (!template || !this.mayFollow(template, context)) return printTexts([COMPUTED], reference, cursors, context);
+    const within = [...context.within, template];
+    return this.body(template.body, cursors, { ...context, template, scope: template.scope, within });
+  }
+
+  private mayFollow(target: object, { within }: Context): boolean {
+    return !within.includes(target) && within.length < DEEPEST_EXPANSION && this.expansions++ < MOST_EXPANSIONS;
+  }
+}
+
+function printTexts(texts: readonly string[], at: { offset: number }, cursors: Cursors, context: Context): Cursors {
+  const piece = { file: context.template.file, offset: at.offset, printed: true };
+  return merged(...texts.map((text) => written(cursors, { ...piece, text }, context.indent)));
+}
+
+/** The context inside a plain `indent(n)`. Nothing for any other filter. */
+function indentedBy({ name, args }: Ast.Application, context: Context): Context | undefined {
+  const [width, first] = [...args.positional, ...args.named.map(([, value]) => value)];
+  const columns = width ? Number(context.scope.textsOf(width).join()) : 4;
+  const isPlain = name === 'indent' && !first && columns >= 0 && columns <= WIDEST_INDENT;
+  return isPlain ? { ...context, indent: context.indent + columns } : undefined;
+}

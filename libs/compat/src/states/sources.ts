@@ -1,0 +1,26 @@
+import { parseTreeUrl } from '@saltern/host/files';
+import { COMPUTED } from '../computed.js';
+import { listedIn } from '../outline/entry.js';
+import type { Catalogue } from '../use.js';
+import { argumentsOf, takesTemplateEngine } from './arguments.js';
+import type { Declaration } from './declarations.js';
+
+/** The paths in the tree that a state may render with Jinja. They may be computed, in part or in whole. */
+export function templatePaths(declaration: Declaration, catalogue: Catalogue): string[] {
+  const args = argumentsOf(declaration);
+  const textsOf = (...keys: string[]) =>
+    args.flatMap((key) => (keys.includes(key.text) ? listedIn(key) : [])).map(({ text }) => text);
+  const state = catalogue.state(declaration.name);
+  const usual = state && takesTemplateEngine(state) ? state.parameters.template?.fallback?.value : undefined;
+  const engines = textsOf('template');
+  if (!(engines.length > 0 ? engines : [usual]).some((engine) => engine === 'jinja' || engine === COMPUTED)) return [];
+  const sources = textsOf('source', 'sources');
+  const addresses = sources.length > 0 ? sources : [...textsOf('name'), declaration.id].filter(isInTree);
+  return addresses.flatMap((address) => {
+    const path = parseTreeUrl(address, '')?.path ?? (address.startsWith(COMPUTED) ? address : undefined);
+    if (path === undefined) return [];
+    return [declaration.name === 'file.recurse' ? `${path.replace(/\/+$/, '')}/${COMPUTED}` : path];
+  });
+}
+
+const isInTree = (address: string) => address.startsWith('salt://');
