@@ -5,6 +5,12 @@ export { compilePillar, type PillarOptions } from './pillar/compile-pillar.js';
 export { explainPillar, type PillarExplanation, type PillarSetting } from './pillar/explain.js';
 export type { CompiledPillar } from './pillar/pass.js';
 export { singleChunk } from './states/chunks.js';
-export { compileStates, type CompiledStates, type StateOptions } from './states/compile-states.js';
+export {
+  chooseStates,
+  compileStates,
+  type CompiledStates,
+  type StateChoice,
+  type StateOptions,
+} from './states/compile-states.js';
 export { compileTop } from './top/state-top.js';
 export { mayLackStates } from './states/completeness.js';

@@ -8,4 +8,5 @@ export * from './minion.js';
 export * from './outcome.js';
 export * from './parameter.js';
 export * from './result.js';
+export * from './reuse.js';
 export * from './state.js';

@@ -2,6 +2,7 @@ import type { Dict, Eventually, Value } from '@saltern/python';
 import type { Config } from './config.js';
 import type { FileServer, TreeFile } from './file-server.js';
 import type { Parameters } from './parameter.js';
+import type { Reuse } from './reuse.js';
 
 export type LogLevel = 'debug' | 'info' | 'warning' | 'error';
 
@@ -48,6 +49,8 @@ export interface Minion {
   readonly pillar: Dict;
   /** The state tree, or the pillar tree while pillar is being compiled. */
   readonly files: FileServer;
+  /** Present where many hosts are compiled from one snapshot. */
+  readonly reuse?: Reuse;
   readonly functions: FunctionTable;
   /** Renders Jinja to text, as a managed file's template. Throws `ProblemError`. */
   renderTemplate(request: TemplateRequest): Eventually<string>;

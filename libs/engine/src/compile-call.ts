@@ -1,4 +1,11 @@
-import { compileStates, compileTop, mayLackStates, singleChunk, type CompiledStates } from '@saltern/compile';
+import {
+  compileStates,
+  compileTop,
+  mayLackStates,
+  singleChunk,
+  type CompiledStates,
+  type StateChoice,
+} from '@saltern/compile';
 import { option } from '@saltern/config';
 import { arg, REQUISITE_KEYWORDS, type Chunk, type Minion } from '@saltern/contracts';
 import { hasErrors, warningAt, withNotes, type Problem } from '@saltern/diagnostics';
@@ -18,7 +25,12 @@ export interface Compiled {
 }
 
 /** Takes a `state.*` call through the compile and plan stages, as far as its action needs. */
-export async function compileCall(call: StateCall, minion: Minion, strict: boolean): Promise<Compiled> {
+export async function compileCall(
+  call: StateCall,
+  minion: Minion,
+  strict: boolean,
+  choice?: StateChoice,
+): Promise<Compiled> {
   const { action, sls, saltenv, exclude, whitelist, single } = call;
   if (single) {
     const chunks = [singleChunk(single.fun, single.name, single.args)];
@@ -29,7 +41,7 @@ export async function compileCall(call: StateCall, minion: Minion, strict: boole
     return { problems, chunks: [], view: top };
   }
   const asWritten = action !== 'run' && action !== 'low' && action !== 'sls-names';
-  const states = await compileStates(minion, { sls, saltenv, exclude, whitelist, asWritten });
+  const states = await compileStates(minion, { sls, saltenv, exclude, whitelist, asWritten }, choice);
   const { chunks, problems } = states;
   if (action === 'sls-exists') return { problems: [], chunks, view: !hasErrors(problems) };
   if (action === 'high') return { problems, chunks, view: hasErrors(problems) ? undefined : states.highData() };

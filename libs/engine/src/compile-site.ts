@@ -1,6 +1,6 @@
 import { compilePillar } from '@saltern/compile';
 import { withOptions } from '@saltern/config';
-import type { Config, FileServer, FunctionSet, Minion } from '@saltern/contracts';
+import type { Config, FileServer, FunctionSet, Minion, Reuse } from '@saltern/contracts';
 import type { Problem } from '@saltern/diagnostics';
 import { Dict, toDict } from '@saltern/python';
 import { createMinion, type HostAccess, type Log } from './minion.js';
@@ -20,6 +20,7 @@ export interface CompileSite {
   readonly pillars: TreeSide;
   /** Refuse a plan for mistakes that Salt leaves until the state's turn. */
   readonly strict: boolean;
+  readonly reuse?: Reuse;
   /** Lets pillar files read the pillar of a first pass, as they can under a masterless Salt. */
   readonly masterless?: boolean;
   readonly functions?: FunctionSet;
@@ -35,8 +36,9 @@ export function optionsFor({ test, saltenv, pillarenv, topFile }: CallSettings):
 }
 
 export function minionOf(site: CompileSite, side: TreeSide, pillar: Dict, options: Dict): Minion {
-  const { grains, functions, log } = site;
-  return createMinion({ ...side, config: withOptions(side.config, options), grains, pillar, functions, log });
+  const { grains, functions, log, reuse } = site;
+  const minion = createMinion({ ...side, config: withOptions(side.config, options), grains, pillar, functions, log });
+  return reuse ? { ...minion, reuse } : minion;
 }
 
 export function pillarAt(site: CompileSite, settings: CallSettings): Promise<{ pillar: Dict; problems: Problem[] }> {

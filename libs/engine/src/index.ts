@@ -1,3 +1,4 @@
+export type { StoredLinks } from './encoded-plan.js';
 export * from './inspect.js';
 export { callLocally, type LocalOptions, type LocalStage } from './local.js';
 export { readMineFunction } from './mine-functions.js';
@@ -6,6 +7,7 @@ export { problemsOf } from './outcomes.js';
 export * from './parse-call.js';
 export type { WorkerSite } from './perform.js';
 export * from './planner-side.js';
+export { SharedResults } from './sharing/shared-results.js';
 export { readStateCall, runsStates, type StateCall } from './state-call.js';
 export { isStateJob } from './work.js';
 export * from './worker-side.js';

@@ -5,6 +5,7 @@ import { collectGrains } from '@saltern/host/grains';
 import { runLockOf, tryLock, waitForLock } from '@saltern/host/lock';
 import { isTruthy, type Dict } from '@saltern/python';
 import { FileRoots } from '@saltern/render';
+import { compileCall } from './compile-call.js';
 import { pillarAt, type CompileSite } from './compile-site.js';
 import type { HostAccess, Log } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
@@ -73,7 +74,7 @@ async function compileAndRun(call: FunctionCall, config: Config, options: LocalO
   const machine = () => (host ??= hostAt({ signal: cancellation?.() }, grains));
   const reachHost: HostAccess = (definition, asked, minion) => definition.invoke(asked, minion, machine());
   const site = { ...localSite(config, grains, reachHost, false), log };
-  const prepared = await prepareWork(call, site);
+  const prepared = await prepareWork(call, site, compileCall);
   if (prepared.warnings.length > 0) warn?.(prepared.warnings);
   if (prepared.kind === 'done') return prepared.outcome;
   onStage?.('run');

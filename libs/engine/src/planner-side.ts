@@ -3,13 +3,15 @@ import { withOptions } from '@saltern/config';
 import type { CallOutcome, Config, FileServer, FunctionCall, FunctionSet, WritableHost } from '@saltern/contracts';
 import { errorAt, type Problem } from '@saltern/diagnostics';
 import { collectGrains } from '@saltern/host/grains';
-import type { Plan } from '@saltern/plan';
 import { deepCopy, Dict, encodeWire, isTruthy, str, type PlainRecord, type Value } from '@saltern/python';
+import { copyData } from '@saltern/render';
 import { pillarAt, type CompileSite } from './compile-site.js';
+import { compileEncoded } from './encoded-plan.js';
 import { findFunction, type HostAccess, type Log } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
 import { hostAt } from './perform.js';
 import { prepareWork } from './prepare.js';
+import type { SharedResults } from './sharing/shared-results.js';
 import { readStateCall } from './state-call.js';
 import type { HostProfile } from './worker-side.js';
 import { encodeJob, PINNED_GRAINS } from './work.js';
@@ -24,6 +26,8 @@ export interface PlannerSite {
   askHost(call: FunctionCall): Promise<Value>;
   readonly functions?: FunctionSet;
   readonly log?: Log;
+  /** Only for trees that never change. It is not used beside `log`, since a reused render would log nothing. */
+  readonly shared?: SharedResults;
 }
 
 export type Prepared = { readonly warnings: readonly Problem[] } & (
@@ -32,7 +36,8 @@ export type Prepared = { readonly warnings: readonly Problem[] } & (
       readonly job: string;
       readonly chunkCount: number;
       readonly planHash?: string;
-      readonly plan?: Plan;
+      /** `StoredLinks` as JSON. */
+      readonly links?: string;
     }
   | { readonly kind: 'done'; readonly outcome: CallOutcome }
 );
@@ -85,8 +90,9 @@ function onPlanner(config: Config): HostAccess {
 }
 
 function compileSite(site: PlannerSite): CompileSite {
-  const { config, host, functions, log } = site;
-  // Templates may change what they are given, and the profile outlives this compile.
+  const { host, functions, log } = site;
+  // Templates may change what they are given, and the profile and the planner's options outlive this compile.
+  const config = withOptions(site.config, copyData(site.config.opts));
   const grains = deepCopy(host.grains);
   const reported = [...deepCopy(host.opts)].filter(([name]) => typeof name === 'string' && !PLANNER_ONLY.test(name));
   const own = [...config.opts].filter(([name]) => typeof name === 'string' && /^gpg_/.test(name));
@@ -98,6 +104,7 @@ function compileSite(site: PlannerSite): CompileSite {
     functions,
     log,
     strict: true,
+    reuse: log ? undefined : site.shared?.reuse,
     states: {
       config: withOptions({ ...config, id: host.id, opts: hostOpts }, { __cli: 'salt-minion' }),
       files: site.states,
@@ -106,7 +113,7 @@ function compileSite(site: PlannerSite): CompileSite {
     pillars: {
       config: pillarConfig({ ...config, id: host.id }, { ...pillarOptions, __cli: 'salt-master' }),
       files: site.pillars,
-      reachHost: onPlanner(config),
+      reachHost: onPlanner(site.config),
     },
   };
 }
@@ -128,7 +135,7 @@ function falseDryRun({ fun, kwargs }: FunctionCall): Problem | undefined {
 export async function prepare(call: FunctionCall, site: PlannerSite): Promise<Prepared> {
   const mistake = falseDryRun(call);
   if (mistake) return { kind: 'done', outcome: refusal([mistake]), warnings: [] };
-  const prepared = await prepareWork(call, compileSite(site));
+  const prepared = await prepareWork(call, compileSite(site), compileEncoded);
   if (prepared.kind === 'done') return prepared;
   const { warnings } = prepared;
   const options = new Dict([...sharedTreeOptions(site.config), ...prepared.work.options]);
@@ -139,17 +146,9 @@ export async function prepare(call: FunctionCall, site: PlannerSite): Promise<Pr
   try {
     const job = encodeJob(work);
     if (work.kind === 'function') return { kind: 'job', job, chunkCount: 0, warnings };
-    const hashed = createHash('sha256')
-      .update(encodeWire(work.pillar))
-      .update(job.slice(job.indexOf('\n', job.indexOf('\n') + 1)));
-    return {
-      kind: 'job',
-      job,
-      chunkCount: work.plan.chunks.length,
-      planHash: hashed.digest('hex'),
-      plan: work.plan,
-      warnings,
-    };
+    const { text, chunkCount, links } = work.plan;
+    const planHash = createHash('sha256').update(encodeWire(work.pillar)).update('\n').update(text).digest('hex');
+    return { kind: 'job', job, chunkCount, planHash, links, warnings };
   } catch (error) {
     return { kind: 'done', outcome: refusal(problemsOf(error)), warnings };
   }

@@ -1,50 +1,65 @@
-import { arg, ExitCode, readArguments, type CallOutcome, type FunctionCall } from '@saltern/contracts';
+import { arg, ExitCode, readArguments, type CallOutcome, type FunctionCall, type Minion } from '@saltern/contracts';
 import { didYouMean, errorAt, hasErrors, warningAt, withoutRepeats, type Problem } from '@saltern/diagnostics';
-import { Dict } from '@saltern/python';
-import { compileCall } from './compile-call.js';
+import type { Plan } from '@saltern/plan';
+import { Dict, type Value } from '@saltern/python';
 import { minionOf, optionsFor, pillarAt, type CompileSite } from './compile-site.js';
+import type { EncodedPlan } from './encoded-plan.js';
 import { findFunction, functionNames } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
 import { readStateCall, stateFunctionNames, type StateCall } from './state-call.js';
 import type { Work } from './work.js';
 
+/** A call's plan in some form, or the answer to a function that runs nothing. Neither may be used beside errors. */
+export interface Planned<P> {
+  readonly problems: readonly Problem[];
+  readonly plan?: P;
+  readonly view?: Value;
+}
+
+type Compiler<P> = (call: StateCall, minion: Minion, strict: boolean) => Promise<Planned<P>>;
+
 /** Either work for the host, or an outcome that needed none. */
-export type PreparedWork = { readonly warnings: readonly Problem[] } & (
-  { readonly kind: 'work'; readonly work: Work } | { readonly kind: 'done'; readonly outcome: CallOutcome }
+export type PreparedWork<P = Plan> = { readonly warnings: readonly Problem[] } & (
+  { readonly kind: 'work'; readonly work: Work<P> } | { readonly kind: 'done'; readonly outcome: CallOutcome }
 );
 
-const done = (outcome: CallOutcome, warnings: readonly Problem[] = []): PreparedWork => {
+const done = (outcome: CallOutcome, warnings: readonly Problem[] = []): PreparedWork<never> => {
   return { kind: 'done', outcome, warnings };
 };
 
 /** Everything that happens before a host is touched: pillar, rendering, compiling and validation. */
-export async function prepareWork(call: FunctionCall, site: CompileSite): Promise<PreparedWork> {
+export async function prepareWork<P extends Plan | EncodedPlan>(
+  call: FunctionCall,
+  site: CompileSite,
+  compile: Compiler<P>,
+): Promise<PreparedWork<P>> {
   try {
     const stateCall = readStateCall(call);
-    const prepared = await (stateCall ? prepareStates(stateCall, site) : prepareFunction(call, site));
+    const prepared = await (stateCall ? prepareStates(stateCall, site, compile) : prepareFunction(call, site));
     return { ...prepared, warnings: withoutRepeats(prepared.warnings) };
   } catch (error) {
     return done(refusal(problemsOf(error)));
   }
 }
 
-async function prepareStates(call: StateCall, site: CompileSite): Promise<PreparedWork> {
+async function prepareStates<P extends Plan | EncodedPlan>(
+  call: StateCall,
+  site: CompileSite,
+  compile: Compiler<P>,
+): Promise<PreparedWork<P>> {
   const { pillar, problems: pillarProblems } = await pillarAt(site, call);
   if (hasErrors(pillarProblems)) return done(refusal(pillarProblems, ExitCode.pillarFailed));
   const forced = forcedDryRun(call, site.grains, pillar);
   const options = optionsFor(forced.length > 0 ? { ...call, test: true } : call);
-  const { plan, view, ...compiled } = await compileCall(
-    call,
-    minionOf(site, site.states, pillar, options),
-    site.strict,
-  );
+  const { plan, view, ...compiled } = await compile(call, minionOf(site, site.states, pillar, options), site.strict);
   const problems = [...pillarProblems, ...forced, ...compiled.problems];
   if (view !== undefined && !hasErrors(problems))
     return done({ kind: 'value', value: view, exitCode: ExitCode.ok }, problems);
   if (!plan || hasErrors(problems)) return done(refusal(problems));
-  if (plan.chunks.length === 0 && !call.sls) return done(noStatesFor(site.states.config.id), problems);
+  const isEmpty = ('chunks' in plan ? plan.chunks.length : plan.chunkCount) === 0;
+  if (isEmpty && !call.sls) return done(noStatesFor(site.states.config.id), problems);
   // salt-call counts a run with no results as failed.
-  if (plan.chunks.length === 0 && site.masterless)
+  if (isEmpty && site.masterless)
     return done({ kind: 'states', results: [], exitCode: ExitCode.stateFailed }, problems);
   return { kind: 'work', work: { kind: 'plan', plan, grains: site.grains, pillar, options }, warnings: problems };
 }
@@ -87,7 +102,7 @@ const COMPILES_PILLAR_AGAIN = /^pillar\.(items|data|ls|obfuscate)$/;
 /** A ping must answer even when pillar is slow or broken. */
 const WITHOUT_PILLAR = /^(test\.(ping|version)|sys\.\w+)$/;
 
-async function prepareFunction(call: FunctionCall, site: CompileSite): Promise<PreparedWork> {
+async function prepareFunction(call: FunctionCall, site: CompileSite): Promise<PreparedWork<never>> {
   if (!findFunction(call.fun, site.functions)) {
     const hint = didYouMean(call.fun, [...stateFunctionNames(), ...functionNames(site.functions)]);
     return done(refusal([errorAt(undefined, 'unknown-function', `There is no function '${call.fun}'`, { hint })]));

@@ -1,6 +1,7 @@
 import { HostError, type FunctionCall } from '@saltern/contracts';
-import { decodePlan, encodePlan, type Plan } from '@saltern/plan';
+import { decodePlan, type Plan } from '@saltern/plan';
 import { decodeWire, encodeWire, type Dict } from '@saltern/python';
+import type { EncodedPlan } from './encoded-plan.js';
 
 /** What the compiling side saw, so that templates on the host see the same. */
 interface Surroundings {
@@ -15,18 +16,18 @@ interface Surroundings {
 export const PINNED_GRAINS = '__pinned_grains';
 
 /** Something that a host is to do. */
-export type Work = Surroundings &
+export type Work<P = Plan> = Surroundings &
   (
-    | { readonly kind: 'plan'; readonly plan: Plan }
+    | { readonly kind: 'plan'; readonly plan: P }
     | { readonly kind: 'function'; readonly call: FunctionCall; readonly fromTemplate?: boolean }
   );
 
 // A job is three lines: the format and kind, the surroundings, and the plan or call.
 const FORMAT = 'saltern-job-1';
 
-export function encodeJob(work: Work): string {
+export function encodeJob(work: Work<EncodedPlan>): string {
   const { grains, pillar, options } = work;
-  const body = work.kind === 'plan' ? encodePlan(work.plan) : encodeWire(work.call);
+  const body = work.kind === 'plan' ? work.plan.text : encodeWire(work.call);
   return `${FORMAT} ${work.kind}\n${encodeWire({ grains, pillar, options })}\n${body}`;
 }
 

@@ -1,6 +1,7 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { bitLength } from './arithmetic.js';
 import { spend } from './budget.js';
+import { randomData } from './chance.js';
 import { PyError } from './value.js';
 
 const WORDS = 624;
@@ -10,7 +11,7 @@ function seedNumber(seed: number | bigint | string | undefined): bigint {
   if (typeof seed === 'number' || typeof seed === 'bigint') return BigInt(seed < 0 ? -seed : seed);
   const bytes =
     seed === undefined
-      ? randomBytes(32)
+      ? randomData(32)
       : Buffer.concat([Buffer.from(seed), createHash('sha512').update(seed).digest()]);
   return BigInt(`0x${bytes.toString('hex')}`);
 }

@@ -4,7 +4,6 @@ import { prepare, type PlannerSite, type Prepared } from '@saltern/engine';
 import { compileFacts, summarize } from '@saltern/monitoring';
 import { decodeValue, decodeWire, encodeWire } from '@saltern/python';
 import { SEALED_AT, type ReportPart, type Step } from '@saltern/queue';
-import { linksOf } from '../rollouts/run-graph.js';
 import { healthCall } from './check-call.js';
 import type { CompileRequest, CompileResult } from './protocol.js';
 import type { Workbench } from './workbench.js';
@@ -53,10 +52,8 @@ function ready(
       ? [{ step, sealed: sealer.seal(prepared.job, SEALED_AT.job(rollout, host.id, step)) }]
       : [];
   });
-  const { chunkCount = 0, planHash, plan } = steps.main?.kind === 'job' ? steps.main : {};
-  const links = plan?.links.length
-    ? sealer.seal(JSON.stringify(linksOf(plan)), SEALED_AT.report(rollout, host.id, 'links'))
-    : undefined;
+  const { chunkCount = 0, planHash, links: text } = steps.main?.kind === 'job' ? steps.main : {};
+  const links = text === undefined ? undefined : sealer.seal(text, SEALED_AT.report(rollout, host.id, 'links'));
   // A plan names its source files but does not hold them, so an edited template leaves its hash as it was.
   return { kind: 'ready', jobs, links, planned: chunkCount, planMark: planHash && sealer.mark(planHash, trees.states) };
 }

@@ -1,6 +1,6 @@
 import { HostError, type Config, type FileServer } from '@saltern/contracts';
 import { hasErrors, ProblemError } from '@saltern/diagnostics';
-import { pillarFor, type HostProfile, type PlannerSite } from '@saltern/engine';
+import { pillarFor, SharedResults, type HostProfile, type PlannerSite } from '@saltern/engine';
 import { decodeWire, type Dict } from '@saltern/python';
 import type { Sealer, Trees } from '@saltern/queue';
 import { Recent } from '../recent.js';
@@ -19,6 +19,7 @@ export class Workbench {
   readonly states: StateSnapshots;
   readonly pillars: PillarSnapshots;
   private readonly trees = new Recent<FileServer>(OPEN_TREES);
+  private readonly shared = new SharedResults();
   private readonly profiles = new Recent<Promise<HostProfile>>(PROFILES_KEPT);
 
   constructor(
@@ -44,6 +45,7 @@ export class Workbench {
       states: this.trees.get(`states ${trees.states}`, () => this.states.open(trees.states)),
       pillars: this.trees.get(`pillars ${trees.pillars}`, () => this.pillars.open(trees.pillars)),
       functions,
+      shared: this.shared,
       askHost: ({ fun }) => Promise.reject(new HostError(`${fun} cannot be called here`)),
     };
   }

@@ -32,7 +32,7 @@ interface Choice {
 function matches(minion: Minion, target: Value, { tgt_type: type, minion_id: id, delimiter }: Choice): boolean {
   const expression = typeof target === 'string' ? target : sequenceOf(target)?.map(str);
   if (expression === undefined) return false;
-  return matchesTarget({ expression, type, delimiter }, { ...targetHostOf(minion), id: id || minion.config.id });
+  return matchesTarget({ expression, type, delimiter }, targetHostOf(minion, id));
 }
 
 function byId(type: TargetType, summary: string) {

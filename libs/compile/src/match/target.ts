@@ -36,8 +36,19 @@ export function matchesTarget(target: Target, host: TargetHost & { readonly node
   return compileTarget(target, host.nodegroups).matches(host);
 }
 
-export function targetHostOf({ config, grains, pillar }: Minion): TargetHost & { readonly nodegroups: Dict } {
-  return { id: config.id, grains, pillar, nodegroups: nodegroupsOf(config) };
+/** The ID is read only by a target that asks about it, because a render that reads it can serve no other host. */
+export function targetHostOf(
+  { config, grains, pillar }: Minion,
+  id?: string,
+): TargetHost & { readonly nodegroups: Dict } {
+  return {
+    get id() {
+      return id || config.id;
+    },
+    grains,
+    pillar,
+    nodegroups: nodegroupsOf(config),
+  };
 }
 
 class TargetCompiler {

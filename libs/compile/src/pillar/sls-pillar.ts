@@ -1,6 +1,7 @@
 import { deeper } from '@saltern/diagnostics';
 import { Dict, isTruthy } from '@saltern/python';
-import { copyData, itemOrigin, renderData } from '@saltern/render';
+import { copyData, itemOrigin } from '@saltern/render';
+import { renderFile } from '../render-file.js';
 import { shapeOf, type Report } from '../report.js';
 import { flagSetting } from '../settings.js';
 import { startOf, type SlsReference } from '../sls-tree.js';
@@ -77,7 +78,7 @@ export class SlsPillar {
     }
     const start = startOf(file);
     const data = await report.attempt(start, async () => {
-      return copyData(await renderData(minion, { file, env, sls, variables, secret: true }));
+      return copyData(await renderFile(minion, { file, env, sls, variables, secret: true }));
     });
     if (!(data instanceof Dict) && data !== undefined && isTruthy(data)) {
       const message = `The pillar file '${sls}' must be a mapping, but it renders to ${shapeOf(data)}`;

@@ -38,12 +38,31 @@ export interface CompiledStates {
   highData(): Dict;
 }
 
-export async function compileStates(minion: Minion, options: StateOptions = {}): Promise<CompiledStates> {
+/** The files that a run starts from. */
+export interface StateChoice {
+  /** Absent if a problem stopped the choosing. */
+  readonly references?: readonly SlsReference[];
+  readonly problems: readonly Problem[];
+}
+
+export async function chooseStates(minion: Minion, options: StateOptions): Promise<StateChoice> {
   const report = new Report();
   const source = { minion, report, tree: new SlsTree(minion.files, 'state') };
-  const loader = new Loader(minion, source.tree, report);
+  return { references: await report.attempt(undefined, () => chooseFiles(source, options)), problems: report.problems };
+}
+
+/** `choice` is for a caller that has called `chooseStates` with these options already. */
+export async function compileStates(
+  minion: Minion,
+  options: StateOptions = {},
+  choice?: StateChoice,
+): Promise<CompiledStates> {
+  const { references, problems } = choice ?? (await chooseStates(minion, options));
+  const report = new Report([...problems]);
+  const loader = new Loader(minion, new SlsTree(minion.files, 'state'), report);
   const compiled = await report.attempt(undefined, async () => {
-    await loader.load(await chooseFiles(source, options));
+    if (!references) return undefined;
+    await loader.load(references);
     const made = chunksOf(loader.high, options, report);
     if (!options.asWritten) refuseDisabled(minion, options.sls ?? ['highstate'], made.chunks, report);
     return made;

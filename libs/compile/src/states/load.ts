@@ -1,7 +1,8 @@
 import type { Minion, TreeFile } from '@saltern/contracts';
 import { framedNote, limits, type Origin } from '@saltern/diagnostics';
 import { Dict, isTruthy, str, type Value } from '@saltern/python';
-import { itemOrigin, keyOrigin, renderData } from '@saltern/render';
+import { itemOrigin, keyOrigin } from '@saltern/render';
+import { renderFile } from '../render-file.js';
 import { shapeOf, type Report } from '../report.js';
 import { flagSetting } from '../settings.js';
 import { startOf, type SlsTree } from '../sls-tree.js';
@@ -51,7 +52,7 @@ export class Loader {
     if (!file) return this.tree.reportMissing(include, outer, include.written);
     this.loaded.add(`${env}:${name}`);
     const report = outer.through(origin, includer ? 'included here' : 'chosen here');
-    const data = await report.attempt(startOf(file), () => renderData(this.minion, { file, env, sls: name }));
+    const data = await report.attempt(startOf(file), () => renderFile(this.minion, { file, env, sls: name }));
     if (data instanceof Dict)
       this.read(data, { name, env, includer, depth: (includer?.depth ?? -1) + 1, report }, file);
     else if (data !== undefined && isTruthy(data)) {

@@ -1,7 +1,8 @@
 import type { Minion, TreeFile } from '@saltern/contracts';
 import type { Origin } from '@saltern/diagnostics';
 import { Dict, isTruthy, str, type Value } from '@saltern/python';
-import { itemOrigin, keyOrigin, renderData } from '@saltern/render';
+import { itemOrigin, keyOrigin } from '@saltern/render';
+import { renderFile } from '../render-file.js';
 import { shapeOf, type Report } from '../report.js';
 import { textSetting } from '../settings.js';
 import { startOf, type SlsTree } from '../sls-tree.js';
@@ -41,7 +42,7 @@ export async function readTopFiles(source: TopSource, env: string): Promise<TopS
 }
 
 async function renderTop({ minion, report, secret }: TopSource, file: TreeFile, env: string): Promise<Dict> {
-  const data = await report.attempt(startOf(file), () => renderData(minion, { file, env, secret }));
+  const data = await report.attempt(startOf(file), () => renderFile(minion, { file, env, secret }));
   if (data instanceof Dict) return data;
   if (data !== undefined && isTruthy(data)) {
     report.error(startOf(file), 'malformed-top', `A top file must be a mapping of environments, not ${shapeOf(data)}`);

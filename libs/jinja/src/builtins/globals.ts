@@ -6,6 +6,7 @@ import {
   isTruthy,
   PyFunction,
   PyObject,
+  randomBelow,
   Range,
   repr,
   toDict,
@@ -84,9 +85,8 @@ const FILLER = 'lorem ipsum dolor sit amet elit sed tempor ut labore et magna al
 function lipsum(count: Value = 5, html: Value = true, least: Value = 20, most: Value = 100): string {
   const [fewest, spread] = [Math.max(1, expectInt(least)), Math.max(0, expectInt(most) - expectInt(least))];
   allowText(expectInt(count) * (fewest + spread) * 64);
-  const below = (limit: number) => Math.floor(Math.random() * limit);
   const paragraphs = Array.from({ length: expectInt(count) }, () => {
-    const words = Array.from({ length: fewest + below(spread) - 1 }, () => FILLER[below(FILLER.length)]);
+    const words = Array.from({ length: fewest + randomBelow(spread) - 1 }, () => FILLER[randomBelow(FILLER.length)]);
     return `${['Lorem', ...words].join(' ')}.`;
   });
   return isTruthy(html) ? paragraphs.map((text) => `<p>${text}</p>`).join('\n') : paragraphs.join('\n\n');

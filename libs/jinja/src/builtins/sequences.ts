@@ -15,6 +15,7 @@ import {
   length,
   NamedTuple,
   PyError,
+  randomBelow,
   PyIterator,
   PySet,
   sequenceOf,
@@ -151,9 +152,7 @@ export const sequenceFilters: Filters = {
   list: withParameters('', toList),
   first: withSite('', first),
   last: withSite('', last),
-  random: withSite('', (site, value) =>
-    orMissing(site, getItem(value, Math.floor(Math.random() * length(value))), 'random'),
-  ),
+  random: withSite('', (site, value) => orMissing(site, getItem(value, randomBelow(length(value))), 'random')),
   reverse: withParameters('', reverse),
   items: withParameters(
     '',

@@ -1,4 +1,4 @@
-import { createHash, getHashes, randomBytes } from 'node:crypto';
+import { createHash, getHashes } from 'node:crypto';
 import type { Filters } from '@saltern/jinja';
 import {
   allowText,
@@ -8,6 +8,7 @@ import {
   length,
   PyError,
   Random,
+  randomData,
   str,
   toList,
   withParameters,
@@ -23,19 +24,19 @@ function randomText(size: Value): string {
   const count = expectInt(size);
   if (count < 0) throw new PyError('ValueError', 'The length cannot be negative');
   allowText(count);
-  return randomBytes(count).toString('base64').slice(0, count);
+  return randomData(count).toString('base64').slice(0, count);
 }
 
 function randomHash(most: Value, type: Value = null): string {
   const algorithm = expectText(type ?? 'md5').replace('_', '-');
   if (!getHashes().includes(algorithm)) throw new PyError('ValueError', `There is no hash '${algorithm}'`);
   if (expectInt(most) < 0) throw new PyError('ValueError', 'The size cannot be negative');
-  const number = BigInt(`0x${randomBytes(64).toString('hex')}`) % (BigInt(isInt(most) ? most : 1) + 1n);
+  const number = BigInt(`0x${randomData(64).toString('hex')}`) % (BigInt(isInt(most) ? most : 1) + 1n);
   return createHash(algorithm).update(String(number)).digest('hex');
 }
 
 function randomMac(prefix: Value): string {
-  return str(prefix) + randomBytes(3).toString('hex').toUpperCase().replace(/../g, ':$&');
+  return str(prefix) + randomData(3).toString('hex').toUpperCase().replace(/../g, ':$&');
 }
 
 /** Filters whose result may differ from one render to the next. */

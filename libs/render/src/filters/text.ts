@@ -3,6 +3,7 @@ import type { Filter, Filters } from '@saltern/jinja';
 import {
   callValue,
   capitalize,
+  clockSeconds,
   Dict,
   expectNumber,
   expectText,
@@ -83,7 +84,7 @@ const pathJoin: Filter = (first, rest, kwargs) => {
 };
 
 function formatDate(date: Value, format: Value = '%Y-%m-%d'): string {
-  const seconds = date === null ? Date.now() / 1000 : typeof date === 'string' ? parseDate(date) : expectNumber(date);
+  const seconds = date === null ? clockSeconds() : typeof date === 'string' ? parseDate(date) : expectNumber(date);
   return strftime(expectText(format), seconds);
 }
 
@@ -91,7 +92,7 @@ function formatDate(date: Value, format: Value = '%Y-%m-%d'): string {
 function parseDate(text: string): number {
   const written = /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?))?$/.exec(text);
   const local = written && Date.parse(`${written[1]}-${written[2]}-${written[3]}T${written[4] ?? '00:00'}`) / 1000;
-  const seconds = text === 'now' ? Date.now() / 1000 : (local ?? parseDecimal(text));
+  const seconds = text === 'now' ? clockSeconds() : (local ?? parseDecimal(text));
   if (seconds === undefined)
     throw new PyError('ValueError', 'A date must be a timestamp, or be written like 2002-12-25 18:30');
   return seconds;

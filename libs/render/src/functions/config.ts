@@ -1,5 +1,5 @@
 import { arg, dataFunction, HostError, type FunctionSet, type Minion } from '@saltern/contracts';
-import { Dict, fnmatch, isTruthy, sequenceOf, toDict, type Value } from '@saltern/python';
+import { Dict, fnmatch, isHashable, isTruthy, sequenceOf, toDict, type Value } from '@saltern/python';
 import { assignData, mergeData } from '../data/merge.js';
 import { traverse } from '../data/traverse.js';
 import { parseArgument } from '../yaml/argument.js';
@@ -42,8 +42,9 @@ function mergedLayers(minion: Minion, key: Value, delimiter: string, strategy: s
   const first = typeof key === 'string' ? (key.split(delimiter)[0] ?? '') : (sequenceOf(key)?.[0] ?? key);
   const wanted = [first, typeof first === 'string' ? parseArgument(first) : first];
   const mergeLists = isTruthy(minion.config.opts.get('pillar_merge_lists'));
+  const names = wanted.filter(isHashable);
   return [...layersOf(minion, {}), lastResorts()]
-    .map((layer) => new Dict([...layer].filter(([name]) => wanted.includes(name))))
+    .map((layer) => new Dict(names.filter((name) => layer.has(name)).map((name) => [name, layer.get(name) ?? null])))
     .reduceRight((lower, upper) => mergeData(lower, upper, strategy, mergeLists));
 }
 

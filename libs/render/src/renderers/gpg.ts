@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import path from 'node:path';
 import type { Minion } from '@saltern/contracts';
 import { deeper, errorAt, limits, ProblemError, systemCodeOf, type Origin } from '@saltern/diagnostics';
-import { Dict, isTruthy, numberOf, str, type Value } from '@saltern/python';
+import { Dict, isTruthy, noteUnrepeatable, numberOf, str, type Value } from '@saltern/python';
 import { textOrBytes } from '../data/bytes.js';
 import { itemOrigin, valueOrigin } from '../data/origins.js';
 import { BoundedCache } from '../source/bounded-cache.js';
@@ -46,6 +46,8 @@ async function decryptText(text: string, minion: Minion, origin: Origin | undefi
 }
 
 async function decryptMessage(message: string, minion: Minion, origin: Origin | undefined): Promise<Buffer> {
+  // Keys come and go, and only `gpg_cache` may keep what they decrypt.
+  noteUnrepeatable();
   const { opts, configDir } = minion.config;
   // Salt would also take this from grains, which would let a host choose a folder on the planner.
   const keys = str(opts.get('gpg_keydir') || path.join(configDir, 'gpgkeys'));

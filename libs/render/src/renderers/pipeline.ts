@@ -20,6 +20,8 @@ export interface DataRequest extends RenderSettings {
   readonly variables?: Dict;
   /** The pipeline for a file without a `#!` line, in place of the `renderer` option. */
   readonly renderer?: string;
+  /** Is shown each text that Jinja gives. The data's origins keep those alive. */
+  readonly onRendered?: JinjaJob['onRendered'];
 }
 
 /** What one renderer hands to the next. */

@@ -29,6 +29,7 @@ export interface JinjaJob extends RenderSettings {
   readonly variables: Dict;
   /** The file of the tree that the text came from, if any. */
   readonly file?: TreeFile;
+  readonly onRendered?: (text: string) => void;
 }
 
 /** Renders Jinja alone, as for a managed file. Throws `ProblemError`. */
@@ -53,9 +54,18 @@ export function renderJinja(minion: Minion, source: SourceFile, job: JinjaJob): 
   const syntax = job.dialect ? {} : syntaxOf(minion.config.opts, isSls, (message) => warnOnce(minion, message));
   const rendered = compileTemplate(source, syntax).render(renderOptions(minion, job, syntax));
   const endsLine = source.text.endsWith('\n') || (job.variables.has('sls') && source.text.endsWith('\r'));
-  if (job.dialect || !endsLine) return rendered;
-  // Jinja drops a final newline. Salt adds one back, even where a tag has stripped it or an option has kept it.
-  return andThen(rendered, (output) => ({ text: `${output.text}\n`, spanAt: (offset) => output.spanAt(offset) }));
+  return andThen(rendered, (output) => {
+    job.onRendered?.(output.text);
+    return endsLine && !job.dialect ? withFinalNewline(output) : output;
+  });
+}
+
+/**
+ * Jinja drops a final newline. Salt adds one back, even where a tag has stripped it or an option has kept it. Origins
+ * keep the result, so it is made here, where its closure cannot hold a minion.
+ */
+function withFinalNewline(output: MappedText): MappedText {
+  return { text: `${output.text}\n`, spanAt: (offset) => output.spanAt(offset) };
 }
 
 export function renderOptions(minion: Minion, job: JinjaJob, syntax: Partial<Syntax>): RenderOptions {

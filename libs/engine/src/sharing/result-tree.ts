@@ -1,0 +1,48 @@
+import { titleOf, type Interview, type Question, type Reading } from './questions.js';
+
+export interface Kept {
+  readonly result: unknown;
+  readonly bytes: number;
+}
+
+/** The next thing that the work read, and where each answer leads. */
+interface Fork {
+  readonly question: Question;
+  readonly next: Map<string, Fork | Kept>;
+}
+
+const BYTES_PER_BRANCH = 400;
+
+/**
+ * Results by key, and then by each answer that their work got, in order. Finding one costs the same however many hosts
+ * differ, and it is reached only through every one of its answers.
+ */
+export class ResultTree {
+  /** An estimate, which only grows. */
+  bytes = 0;
+  private readonly roots = new Map<string, Fork | Kept>();
+
+  find(key: string, interview: Interview): Kept | undefined {
+    let node = this.roots.get(key);
+    while (node && 'question' in node) {
+      const answer = interview.ask(node.question);
+      node = answer === undefined ? undefined : node.next.get(answer);
+    }
+    return node;
+  }
+
+  add(key: string, readings: readonly Reading[], kept: Kept): void {
+    let [branches, label] = [this.roots, key];
+    for (const { question, answer } of readings) {
+      const title = titleOf(question);
+      let fork = branches.get(label);
+      if (!fork || !('question' in fork) || titleOf(fork.question) !== title) {
+        branches.set(label, (fork = { question, next: new Map() }));
+        this.bytes += BYTES_PER_BRANCH + 2 * title.length;
+      }
+      [branches, label] = [fork.next, answer];
+    }
+    branches.set(label, kept);
+    this.bytes += BYTES_PER_BRANCH + kept.bytes;
+  }
+}

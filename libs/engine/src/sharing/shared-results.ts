@@ -1,0 +1,71 @@
+import type { FileServer, Minion, ReusableWork, Reuse } from '@saltern/contracts';
+import { GuardTrip } from '@saltern/diagnostics';
+import { condensed } from './fingerprint.js';
+import { Interview, type Reading } from './questions.js';
+import { Recording } from './recording.js';
+import { ResultTree, type Kept } from './result-tree.js';
+
+const USUAL_BYTES = 32 * 1024 * 1024;
+
+/**
+ * What has been rendered and planned for some hosts, for the others that agree with them. Its trees must be snapshots,
+ * which never change. It keeps two generations: when the newer is full, what was not used since the last time is dropped.
+ */
+export class SharedResults {
+  readonly counts = { reused: 0, computed: 0 };
+  private newer = new ResultTree();
+  private older = new ResultTree();
+  private readonly treeNumbers = new WeakMap<FileServer, number>();
+  private treeCount = 0;
+
+  constructor(private readonly mostBytes = USUAL_BYTES) {}
+
+  get bytes(): number {
+    return this.newer.bytes + this.older.bytes;
+  }
+
+  readonly reuse: Reuse = async <T>(minion: Minion, work: ReusableWork<T>) => {
+    const key = condensed(`${this.numberOf(minion.files)} ${work.key}`);
+    const known = this.find(key, () => new Interview(minion, work.mostValuesRead));
+    this.counts[known ? 'reused' : 'computed'] += 1;
+    if (known) return work.copy(known.result as T);
+    const recording = new Recording(minion, work.mostValuesRead);
+    const result = await work.run(recording.minion);
+    const readings = recording.finish();
+    const kept = readings && this.copyToKeep(work, result);
+    if (kept) this.keep(key, readings, kept);
+    return result;
+  };
+
+  private find(key: string, begin: () => Interview): Kept | undefined {
+    const recent = this.newer.find(key, begin());
+    if (recent) return recent;
+    const interview = begin();
+    const old = this.older.find(key, interview);
+    if (old) this.keep(key, interview.readings, old);
+    return old;
+  }
+
+  private copyToKeep<T>(work: ReusableWork<T>, result: T): Kept | undefined {
+    const bytes = work.bytesOf(result);
+    if (bytes === undefined || bytes > this.mostBytes / 2) return undefined;
+    try {
+      return { result: work.copy(result), bytes };
+    } catch (error) {
+      // Data that is too deep is for a later stage to report, at its place.
+      if (error instanceof GuardTrip) return undefined;
+      throw error;
+    }
+  }
+
+  private keep(key: string, readings: readonly Reading[], kept: Kept): void {
+    if (this.newer.bytes + kept.bytes > this.mostBytes / 2) [this.older, this.newer] = [this.newer, new ResultTree()];
+    this.newer.add(key, readings, kept);
+  }
+
+  private numberOf(tree: FileServer): number {
+    const number = this.treeNumbers.get(tree) ?? (this.treeCount += 1);
+    this.treeNumbers.set(tree, number);
+    return number;
+  }
+}

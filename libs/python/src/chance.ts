@@ -1,0 +1,32 @@
+// The clock and the random sources, as templates reach them. Each use is counted, so that a render can tell afterwards
+// whether it would come out the same again.
+import { randomBytes } from 'node:crypto';
+
+let uses = 0;
+
+/** Only grows. Work that waits also sees the uses of other work, which errs on the safe side. */
+export function unrepeatableSteps(): number {
+  return uses;
+}
+
+/** Call before consulting anything that may answer differently next time. */
+export function noteUnrepeatable(): void {
+  uses += 1;
+}
+
+/** Since the epoch. */
+export function clockSeconds(): number {
+  noteUnrepeatable();
+  return Date.now() / 1000;
+}
+
+/** A whole number from 0 up to, but not including, `limit`. Not for secrets. */
+export function randomBelow(limit: number): number {
+  noteUnrepeatable();
+  return Math.floor(Math.random() * limit);
+}
+
+export function randomData(size: number): Buffer {
+  noteUnrepeatable();
+  return randomBytes(size);
+}
