@@ -63,6 +63,11 @@ interface StateSignature<P extends Parameters> {
   readonly unsupported?: readonly string[];
   /** What Salt does with any other argument: ignores it (a warning here), rejects it, or passes it on. */
   readonly others: 'ignored' | 'rejected' | 'used';
+  /**
+   * The kind of file, such as `crontab`, that it reads, changes in part and writes back whole. States that name the
+   * same kind never overlap, even with `parallel`, so none undoes another's edit.
+   */
+  readonly rewrites?: string;
 }
 
 export interface StateFunction extends StateSignature<Parameters> {

@@ -14,6 +14,7 @@ import { fnmatch, isTruthy, sequenceOf, str, toDict, type Dict, type Value } fro
 import { Conditions } from './conditions.js';
 import type { RunOptions } from './options.js';
 import { failureFrom, failureFromError, unchanged, warningText, type Report } from './report.js';
+import { laneFor } from './rewrites.js';
 import { holdsSlot, Slots } from './slots.js';
 
 /** One turn of a chunk: its own, a prediction of it, or its reaction as a listener. */
@@ -90,7 +91,7 @@ class Call {
     const report =
       reasons.length > 0
         ? unchanged(true, `Not needed: ${reasons.join(', and ')}`, { skipped: 'condition' })
-        : await this.settle(await look(await this.context()));
+        : await this.lookAndSettle(look, await this.context());
     // check_cmd tests what the state has done, so it can say nothing about a prediction.
     const checks = this.turn.mode === 'predict' ? undefined : this.globalArgument('check_cmd');
     if (checks === undefined || checks === null) return report;
@@ -100,6 +101,12 @@ class Call {
     if (typeof failing === 'object') return { ...failing, changes: report.changes };
     const verdict = failing === undefined ? 'check_cmd passed' : `check_cmd failed: ${failing}`;
     return { ...report, result: failing === undefined, comment: `${report.comment}\n${verdict}`.trim() };
+  }
+
+  private lookAndSettle(look: StateFunction['check'], context: StateContext): Promise<Report> {
+    const { rewrites } = this.setting.state;
+    const work = async () => this.settle(await look(context));
+    return rewrites === undefined ? work() : laneFor(this.turn.chunks, rewrites).run(work);
   }
 
   private async settle(verdict: Verdict): Promise<Report> {

@@ -4,11 +4,11 @@ export class Lanes {
 
   constructor(private free: number) {}
 
-  async run(task: () => Promise<void>): Promise<void> {
+  async run<T>(task: () => Promise<T>): Promise<T> {
     if (this.free > 0) this.free -= 1;
     else await new Promise<void>((resolve) => this.waiting.push(resolve));
     try {
-      await task();
+      return await task();
     } finally {
       const next = this.waiting.shift();
       if (next) next();

@@ -160,6 +160,12 @@ heron:
     verify: crontabIs('0 0 * * * by-hand', MARKER),
   },
   {
+    covers: 'cron.present',
+    title: 'several at once',
+    sls: ['one', 'two', 'three'].map((job) => `${job}: {cron.present: [user: daemon, parallel: True]}`).join('\n'),
+    verify: `test "$(crontab -u daemon -l | grep -c '^[*]')" = 3`,
+  },
+  {
     covers: 'cron.file',
     files: { crontab: '@daily {{ job }}' },
     sls: 'salt://crontab: {cron.file: [user: heron, template: jinja, context: {job: fish}]}',

@@ -1,5 +1,5 @@
 import { GuardTrip, limits, nameLimit, systemCodeOf } from '@saltern/diagnostics';
-import type { PyRegex } from './regex.js';
+import { compileRegex, type PyRegex } from './regex.js';
 
 /** A match that cannot take more steps than this runs unwatched. Watching costs a thread. */
 const SAFE_STEPS = 1e9;
@@ -29,4 +29,10 @@ export function guardedMatch<T>(regex: PyRegex, text: string, run: () => T): T {
   } finally {
     sandbox.run = undefined;
   }
+}
+
+/** Whether a user's pattern matches, under the watchdog. */
+export function matchesPattern(how: 'search' | 'match', pattern: string, text: string, flags = 0): boolean {
+  const regex = compileRegex(pattern, flags);
+  return guardedMatch(regex, text, () => regex[how](text) !== null);
 }

@@ -30,6 +30,7 @@ const present = stateFunction({
     target: arg.texts.required('Where its mail goes, or a list of recipients.'),
   },
   others: 'rejected',
+  rewrites: 'text file',
   check({ name, target }, context) {
     const recipients = target
       .join(', ')
@@ -47,6 +48,7 @@ const absent = stateFunction({
   summary: 'Removes a mail alias, and runs `newaliases` if it is installed.',
   parameters: { name: arg.text.required('The alias.') },
   others: 'rejected',
+  rewrites: 'text file',
   check({ name }, context) {
     const file = new AliasesFile(context.minion.config);
     if (!file.targets().has(name)) return satisfied(`There is no alias ${name}`);

@@ -10,10 +10,9 @@ import {
   type Verdict,
   type WritableHost,
 } from '@saltern/contracts';
-import { guessFormat, listArchive, strippedBy, type ArchiveFormat } from '@saltern/host/archives';
+import { strippedBy } from '@saltern/host/archives';
 import {
   cacheEntry,
-  findSource,
   lstatPath,
   makeFolders,
   pathExists,
@@ -30,8 +29,8 @@ import { findDeviations } from '../file/recursive-access.js';
 import { siteOf } from '../file/sources.js';
 import { settle } from '../settle.js';
 import { extract, type Extraction } from './extraction.js';
-import { Layout } from './layout.js';
 import { parameters, type ExtractedArguments } from './parameters.js';
+import { findArchive, openArchive, releaseArchive } from './source.js';
 
 export const extracted = stateFunction({
   summary: 'Unpacks a tar or zip archive, unless every entry is already there.',
@@ -43,15 +42,7 @@ export const extracted = stateFunction({
     validate(args, target, context);
     if (statPath(target)?.isDirectory() === false) return failed(`${target} is not a folder`);
     if (args.if_missing && pathExists(args.if_missing)) return satisfied(`${args.if_missing} exists`);
-    const source = await findSource(siteOf(context), {
-      source: args.source,
-      hash: args.source_hash,
-      hashName: args.source_hash_name,
-      verifiesTree: true,
-      skipVerify: args.skip_verify,
-      useEtag: args.use_etag,
-      verifySsl: args.verify_ssl,
-    });
+    const source = await findArchive(siteOf(context), args);
     const unpacking = new Unpacking(args, context, target, source);
     if (args.skip_files_list_verify && (await unpacking.hashHasChanged()) === false)
       return satisfied(`${source.url} was unpacked before`);
@@ -96,12 +87,7 @@ class Unpacking {
 
   async look(): Promise<Verdict> {
     const { args, target, source, context } = this;
-    const path = await source.fetchVerified();
-    const archive = { path, format: this.format(), shownAs: source.url };
-    const layout = new Layout(
-      await listArchive(context.host, archive),
-      archive.format === 'tar' ? strippedBy(args.options) : 0,
-    );
+    const { archive, layout } = await openArchive(context.host, source, args);
     if (layout.entries.length === 0) return failed(`${source.url} holds nothing`);
     if (args.enforce_toplevel && !layout.hasOneTop()) {
       return failed(
@@ -120,7 +106,7 @@ class Unpacking {
     const records = hashHasChanged === undefined && (await this.hash()) !== undefined;
     const givesAway = !unpacks && wronglyOwned(extraction).length > 0;
     if (!unpacks && !givesAway && !records) {
-      this.release();
+      releaseArchive(this.source, this.args);
       return satisfied(`Every entry of ${source.url} is in ${target}`);
     }
     return pending({
@@ -142,21 +128,9 @@ class Unpacking {
       makeFolders(host, dirname(this.recordPath()), { mode: 0o700 });
       await writeFile(host, this.recordPath(), hash);
     }
-    this.release();
+    releaseArchive(this.source, this.args);
     const comment = unpacks ? `Unpacked ${this.source.url} into ${this.target}` : `Every entry is in ${this.target}`;
     return { result: true, comment, changes: { ...changes, 'updated ownership': corrections.length > 0 || undefined } };
-  }
-
-  private format(): ArchiveFormat {
-    const format = this.args.archive_format ?? guessFormat(this.source.address.replace(/\?.*/s, ''));
-    if (!format)
-      throw new ArgumentError(
-        `The name ${this.source.url} does not tell its format. Set archive_format to tar or zip`,
-        'source',
-      );
-    if (format === 'tar' && this.args.password)
-      throw new ArgumentError('Only a zip archive can have a password', 'password');
-    return format;
   }
 
   /** The hash to remember, if the state asks for that. */
@@ -167,10 +141,6 @@ class Unpacking {
 
   private recordPath(): string {
     return cacheEntry(this.context.minion.config, 'unpacked', `${this.target}\n${this.source.url}`);
-  }
-
-  private release(): void {
-    if (!this.args.keep_source || !this.args.keep) this.source.discard();
   }
 }
 

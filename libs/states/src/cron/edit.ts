@@ -7,7 +7,7 @@ export const user = arg.text.default('root', 'Whose crontab.');
 
 export const oneLine = singleLine((text) => text.trim());
 
-/** `change` is applied to the crontab as it is by then, because a parallel state may have edited it meanwhile. */
+/** `change` is applied to the crontab as it is by then, because its user may have edited it meanwhile. */
 export function pendingEdit(owner: string, name: string, deed: string, change: (tab: Crontab) => Crontab): Verdict {
   return pending({
     comment: `${name} would be ${deed} the crontab of ${owner}`,

@@ -42,6 +42,7 @@ export const append = stateFunction({
     ),
   },
   others: 'rejected',
+  rewrites: 'text file',
   async check(args, context) {
     const before = readEditable(args.name);
     const old = before ?? '';
@@ -61,6 +62,7 @@ export const prepend = stateFunction({
     header: arg.flag.default(false, 'The text counts as present only if the file starts with all of it.'),
   },
   others: 'rejected',
+  rewrites: 'text file',
   async check(args, context) {
     const before = readEditable(args.name);
     const old = before ?? '';

@@ -118,12 +118,12 @@ function displacement(wanted: WantedFolder, found: FileStatus): Verdict {
   return creation(wanted, forced('would be'), forced('was'), (host) => removePath(host, name));
 }
 
-function correction(wanted: WantedFolder, status: FileStatus, context: StateContext): Verdict {
+async function correction(wanted: WantedFolder, status: FileStatus, context: StateContext): Promise<Verdict> {
   const { name, ownership, mode, recurse: words } = wanted;
   const own = wanted.children_only ? {} : ownership.drift(status, mode);
   const recursion = { ownership, folderMode: mode, fileMode: wanted.file_mode ?? mode, maxDepth: wanted.max_depth };
   const deviations = words ? findDeviations(name, { ...recursion, words, followLinks: wanted.follow_symlinks }) : [];
-  const strays = wanted.clean ? findStrays(context, name, wanted.exclude_pat) : [];
+  const strays = wanted.clean ? await findStrays(context, name, wanted.exclude_pat) : [];
   const changes: Record<string, Plain> = {};
   for (const { path, drift } of deviations) changes[path] = drift;
   for (const { path } of strays) changes[path] = { removed: 'Removed due to clean' };

@@ -36,6 +36,7 @@ export const keyvalue = stateFunction({
   summary: 'Sets values in a file of `key=value` lines.',
   parameters,
   others: 'rejected',
+  rewrites: 'text file',
   check(args, context) {
     const { name } = args;
     if (args.search_only) context.warn("'search_only' has no effect, here or in Salt");

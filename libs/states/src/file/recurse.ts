@@ -94,10 +94,10 @@ export const recurse = stateFunction({
       const verdict = item.displaces ? displacing(item) : await contained(item.look, failed);
       if (verdict.kind !== 'satisfied') work.push([item, verdict]);
     }
-    const strays = () => (args.clean ? findStrays(context, root, args.exclude_pat, listing.paths()) : []);
+    const strays = async () => (args.clean ? findStrays(context, root, args.exclude_pat, listing.paths()) : []);
     const notes = [
       ...work.map(([, { comment }]) => comment),
-      ...strays().map(({ path }) => `${path} would be removed`),
+      ...(await strays()).map(({ path }) => `${path} would be removed`),
     ];
     if (notes.length === 0 && isFolder(root)) return satisfied(`${root} matches its source`);
     return pending({
@@ -114,7 +114,7 @@ export const recurse = stateFunction({
             item.path,
             await carryOut(host, item.isFolder && !item.displaces ? await item.look() : verdict),
           ]);
-        return summarize(root, outcomes, await removeStrays(host, root, strays()));
+        return summarize(root, outcomes, await removeStrays(host, root, await strays()));
       },
     });
   },

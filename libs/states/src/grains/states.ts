@@ -19,6 +19,7 @@ const present = stateFunction({
   summary: 'Sets a grain, and keeps it in the `grains` file beside the configuration.',
   parameters: { ...grainParameters, value: arg.any.required('Its value.'), force },
   others: 'rejected',
+  rewrites: 'grains',
   check({ name, delimiter, value, force }, { minion }) {
     const { path, current } = findGrain(minion, name, delimiter);
     if (current !== undefined && equals(current, value)) return satisfied(`The grain ${name} has this value`);
@@ -38,6 +39,7 @@ const absent = stateFunction({
   summary: 'Sets a grain to None, or removes it.',
   parameters: { ...grainParameters, destructive: arg.flag.default(false, 'Remove the key as well.'), force },
   others: 'rejected',
+  rewrites: 'grains',
   check({ name, delimiter, destructive, force }, { minion }) {
     const { path, current } = findGrain(minion, name, delimiter);
     if (current === undefined || (current === null && !destructive)) return satisfied(`The grain ${name} is not set`);

@@ -46,6 +46,7 @@ const present = stateFunction({
     clean: arg.flag.default(false, 'Take the name off every other address.'),
   },
   others: 'rejected',
+  rewrites: 'text file',
   check({ name, ip, comment, clean }, context) {
     const file = new HostsFile(context.minion.config);
     const entries = file.entries();
@@ -77,6 +78,7 @@ const absent = stateFunction({
   summary: 'Takes a name off an address in the hosts file.',
   parameters: { name: arg.text.required('The host name.'), ip: arg.texts.required('The address, or a list of them.') },
   others: 'rejected',
+  rewrites: 'text file',
   check({ name, ip }, { minion }) {
     const file = new HostsFile(minion.config);
     const listed = ip.filter((address) => file.namesOf(address).includes(name));
@@ -94,6 +96,7 @@ const only = stateFunction({
     hostnames: arg.texts.required('Its names. An empty list removes it.'),
   },
   others: 'rejected',
+  rewrites: 'text file',
   check({ name, hostnames }, { minion }) {
     const file = new HostsFile(minion.config);
     const names = hostnames.flatMap((each) => each.match(/\S+/g) ?? []);

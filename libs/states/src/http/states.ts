@@ -16,7 +16,7 @@ import {
   type HttpRequest,
   type HttpResponse,
 } from '@saltern/host/http';
-import { compileRegex } from '@saltern/python';
+import { matchesPattern } from '@saltern/python';
 import { poll } from '../loop/poll.js';
 
 const parameters = {
@@ -39,7 +39,7 @@ interface Finding {
 }
 
 function judge(args: Arguments, { status, body }: HttpResponse): Finding {
-  const search = (pattern: string, text: string) => Boolean(compileRegex(pattern).search(text));
+  const search = (pattern: string, text: string) => matchesPattern('search', pattern, text);
   const faults: string[] = [];
   const isWanted = (each: string) =>
     args.status_type === 'pcre' ? search(each, String(status)) : each === String(status);

@@ -8,6 +8,7 @@ const present = stateFunction({
   summary: 'Generates a locale.',
   parameters,
   others: 'rejected',
+  rewrites: 'locale settings',
   async check({ name }, { host }) {
     if (await isAvailable(host, name)) return satisfied(`The locale ${name} is available`);
     return simpleChange(`The locale ${name}`, 'generated', { locale: name }, (writable) =>
@@ -20,6 +21,7 @@ const system = stateFunction({
   summary: "Sets the system's locale.",
   parameters,
   others: 'rejected',
+  rewrites: 'locale settings',
   check({ name }, { host }) {
     if (isSystemLocale(host, name)) return satisfied(`The system's locale is ${name}`);
     return simpleChange("The system's locale", `set to ${name}`, { locale: name }, (writable) =>

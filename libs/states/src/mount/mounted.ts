@@ -21,7 +21,7 @@ import {
   type ActiveMount,
   type FstabEntry,
 } from '@saltern/host/mounts';
-import { compileRegex } from '@saltern/python';
+import { matchesPattern } from '@saltern/python';
 import { recording, type ChangeLog } from '../recording.js';
 import { compareOptions, comparisonParameters } from './options.js';
 import {
@@ -92,7 +92,7 @@ async function wrongOptions(host: Host, active: ActiveMount, wanted: Wanted): Pr
 async function correction(host: Host, active: ActiveMount, wanted: Wanted): Promise<Step | undefined> {
   const { name, device, fstype, user } = wanted;
   const isBind = wanted.opts.some((option) => /^r?bind$/.test(option));
-  const isAlias = wanted.device_name_regex.some((pattern) => compileRegex(pattern).match(active.device));
+  const isAlias = wanted.device_name_regex.some((pattern) => matchesPattern('match', pattern, active.device));
   if (!isAlias && !(await comesFrom(host, active, device, isBind))) {
     if (/^\/[^/]/.test(device) && !pathExists(device))
       throw new HostError(`${device} does not exist, so ${name} is left mounted`);
@@ -161,6 +161,7 @@ export const mounted = stateFunction({
   summary: 'Mounts a file system, and keeps its entry in fstab. A watched change remounts it.',
   parameters,
   others: 'ignored',
+  rewrites: 'fstab',
   check: async (wanted, { host }) => planSteps(wanted.name, await mountStep(host, wanted), tableStep(wanted)),
   react(wanted) {
     const run = (host: WritableHost) => remountEntry(host, entryOf(wanted), wanted.user);

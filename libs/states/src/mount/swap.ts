@@ -11,6 +11,7 @@ export const swap = stateFunction({
     config,
   },
   others: 'rejected',
+  rewrites: 'fstab',
   async check({ name, persist, config }, { host }) {
     const path = (await devicePath(host, name)) ?? name;
     const isOff = !activeSwaps().has(path);

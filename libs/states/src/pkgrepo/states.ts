@@ -20,6 +20,7 @@ export const pkgrepoStates: StateSet = {
     parameters: managedParameters,
     unsupported: ['consolidate', 'ppa_auth', 'repo', 'uri', 'uris', 'suites', 'types'],
     others: 'used',
+    rewrites: 'package sources',
     check(args, context) {
       const onApt = packageManagerOf(context.minion, args.provider).name === 'apt';
       const hosted = onApt ? launchpadArchive(args) : coprProject(args);
@@ -33,6 +34,7 @@ export const pkgrepoStates: StateSet = {
     parameters: absentParameters,
     unsupported: ['keyid_ppa', 'ppa_auth'],
     others: 'ignored',
+    rewrites: 'package sources',
     check(args, context) {
       const onApt = packageManagerOf(context.minion, args.provider).name === 'apt';
       const hosted = onApt ? launchpadArchive(args) : coprProject(args);

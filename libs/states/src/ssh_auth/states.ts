@@ -75,6 +75,7 @@ const present = stateFunction({
   summary: 'Authorizes an SSH key for a user.',
   parameters,
   others: 'ignored',
+  rewrites: 'SSH keys',
   async check(args, context) {
     const keys = (await wantedKeys(args, context)).map(mustBeKey);
     const held = await authorizedKeys(context.host, args);
@@ -89,6 +90,7 @@ const absent = stateFunction({
   summary: "Takes an SSH key out of a user's authorized keys.",
   parameters,
   others: 'rejected',
+  rewrites: 'SSH keys',
   async check(args, context) {
     const keys = await wantedKeys(args, context);
     const held = await authorizedKeys(context.host, args);
@@ -102,6 +104,7 @@ const manage = stateFunction({
   summary: 'Makes a list of SSH keys the only ones that are authorized for a user.',
   parameters: { ...parameters, name: arg.text.required('Not used.'), ssh_keys: arg.texts.required('The keys.') },
   others: 'ignored',
+  rewrites: 'SSH keys',
   async check(args, context) {
     const { host } = context;
     const listed =

@@ -118,6 +118,7 @@ const present = stateFunction({
     "Keeps a server's SSH key among the known hosts. With neither `key` nor `fingerprint`, the first key seen is kept.",
   parameters,
   others: 'rejected',
+  rewrites: 'SSH keys',
   async check(args, { host }) {
     const { name, key, fingerprint, enc } = args;
     if (/\s/.test(name)) return failed("A server's name cannot hold a blank");
@@ -142,6 +143,7 @@ const absent = stateFunction({
   summary: 'Takes a server out of the known hosts.',
   parameters: common,
   others: 'rejected',
+  rewrites: 'SSH keys',
   async check(args, { host }) {
     const name = knownAs(args.name);
     const file = await fileOf(host, args);

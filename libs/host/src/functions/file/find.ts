@@ -1,7 +1,15 @@
 import { constants } from 'node:fs';
 import { basename } from 'node:path';
-import { arg, ArgumentError, hostFunction, readArguments, type ArgumentsOf, type Host } from '@saltern/contracts';
-import { compare, compileRegex, fnmatch, RegexFlag, repr, type Value } from '@saltern/python';
+import {
+  arg,
+  ArgumentError,
+  hostFunction,
+  ParameterType,
+  readArguments,
+  type ArgumentsOf,
+  type Host,
+} from '@saltern/contracts';
+import { compare, fnmatch, matchesPattern, RegexFlag, repr, type Value } from '@saltern/python';
 import {
   anyPath,
   gidOf,
@@ -27,6 +35,14 @@ const TYPE_LETTERS = new Map(
 );
 const SECONDS = new Map(Object.entries({ w: 604_800, d: 86_400, h: 3600, m: 60, s: 1 }));
 
+/** Checked, because the `a` in a word such as False would otherwise mean "delete everything". */
+function typeLetters(allowed: RegExp, inWords: string): ParameterType<string> {
+  return new ParameterType('text', (value) => {
+    if (typeof value === 'string' && allowed.test(value)) return value;
+    throw new ArgumentError(`must be made of the letters ${inWords}, not ${repr(value)}`);
+  });
+}
+
 const parameters = {
   path: anyPath.required('Where to start. It may have wildcards.'),
 };
@@ -36,7 +52,7 @@ const criteria = {
   iname: arg.text.optional('A wildcard for the name, in any case.'),
   regex: arg.text.optional('A regular expression for the start of the name.'),
   iregex: arg.text.optional('The same, in any case.'),
-  type: arg.text.optional('Any of the letters b, c, d, f, l, p and s.'),
+  type: typeLetters(/^[bcdflps\s,]*$/, 'b, c, d, f, l, p and s').optional('Any of the letters b, c, d, f, l, p and s.'),
   owner: arg.text.optional('Users, by name or number.'),
   group: arg.text.optional('Groups, by name or number.'),
   size: arg.text.optional('Such as `10k`, `+1m` (at least) or `-1m` (at most).'),
@@ -45,7 +61,9 @@ const criteria = {
   mindepth: arg.integer.default(0, 'Skip the levels above this one.'),
   maxdepth: arg.integer.optional('Go no deeper than this.'),
   print: arg.text.optional('What to return of each: path, name, size, type, mode, mtime, user, group or md5.'),
-  delete: arg.text.optional('Remove what is found, if its type is among these letters, or `a` for all.'),
+  delete: typeLetters(/^(all|[abcdflps\s,]*)$/, 'b, c, d, f, l, p and s, or a').optional(
+    'Remove what is found, if its type is among these letters, or `a` for all.',
+  ),
   test: arg.flag.default(false, 'Only list what `delete` would remove.'),
 };
 
@@ -107,12 +125,12 @@ async function testsFor(host: Host, asked: Criteria): Promise<((found: Found) =>
   return [
     ({ path }) => !name || fnmatch(basename(path), name),
     ({ path }) => !iname || fnmatch(basename(path).toLowerCase(), iname.toLowerCase()),
-    ({ path }) => !regex || compileRegex(regex).match(basename(path)),
-    ({ path }) => !iregex || compileRegex(iregex, RegexFlag.IGNORECASE).match(basename(path)),
+    ({ path }) => !regex || matchesPattern('match', regex, basename(path)),
+    ({ path }) => !iregex || matchesPattern('match', iregex, basename(path), RegexFlag.IGNORECASE),
     ({ status }) => !type || type.includes(letterOf(status)),
     ({ status }) => (!owner || uids.includes(status.uid)) && (!group || gids.includes(status.gid)),
     ({ status }) => (!fitsSize || fitsSize(status.size)) && (!fitsAge || fitsAge((Date.now() - status.mtimeMs) / 1000)),
-    ({ path, status }) => !grep || (status.isFile() && compileRegex(grep).search(readText(path) ?? '')),
+    ({ path, status }) => !grep || (status.isFile() && matchesPattern('search', grep, readText(path) ?? '')),
   ];
 }
 
@@ -125,7 +143,7 @@ function sizeTest(text: string): (size: number) => boolean {
 }
 
 function ageTest(text: string): (age: number) => boolean {
-  if (!/^[+-]?(\s*\d+(\.\d+)?\s*[wdhms]?)+$/i.test(text))
+  if (!/^[+-]?(\s*\d+(\.\d+)?(?!\d)(\s*[wdhms])?)+\s*$/i.test(text))
     throw new ArgumentError(`'${text}' is not an age, such as 1w2d or -3h`, 'mtime');
   const parts = [...text.toLowerCase().matchAll(/([\d.]+)\s*([wdhms]?)/g)];
   const seconds = parts.reduce((sum, [, number, unit]) => sum + Number(number) * (SECONDS.get(unit || 'd') ?? 0), 0);
