@@ -5,9 +5,11 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { root } from './checkout.mjs';
+import { licencesOf } from './licences.mjs';
 
-const root = path.resolve(import.meta.dirname, '..');
 const dist = path.join(root, 'dist');
+const bundledFiles = new Set();
 
 // Nest tries to load these and carries on without them.
 const OPTIONAL_PEERS = [
@@ -34,7 +36,7 @@ function entryPoints() {
 
 /** Bundles to text that is all ASCII, because V8 keeps a source with any other character at twice the size. */
 async function bundle(entry, options) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
     bundle: true,
@@ -46,8 +48,10 @@ async function bundle(entry, options) {
     legalComments: 'none',
     logLevel: 'warning',
     write: false,
+    metafile: true,
     ...options,
   });
+  for (const file of Object.keys(metafile.inputs)) bundledFiles.add(path.resolve(root, file));
   const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape);
 }
@@ -109,4 +113,5 @@ await Promise.all([buildCached('cli', cli), buildConsole(), ...Object.entries(se
     process.exit(1);
   },
 );
+publish('LICENCES.txt', licencesOf(bundledFiles));
 warmCache();

@@ -5,8 +5,8 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import readline from 'node:readline';
+import { root as checkout } from './checkout.mjs';
 
-const checkout = path.resolve(import.meta.dirname, '..');
 const saltern = path.join(checkout, 'bin/saltern');
 const folder = path.resolve(process.argv[2] ?? path.join(checkout, '.demo'));
 
