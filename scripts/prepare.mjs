@@ -18,8 +18,9 @@ function undoGlobalLink() {
   fs.mkdirSync(installed);
 }
 
-if (!isInnerNpm) {
+const canBuild = fs.existsSync(path.join(root, 'node_modules/esbuild'));
+if (canBuild || !isInnerNpm) {
   undoGlobalLink();
-  if (!fs.existsSync(path.join(root, 'node_modules/esbuild'))) ensurePackages();
+  if (!canBuild) ensurePackages();
   build();
 }
