@@ -12,6 +12,15 @@ function readIfThere(file) {
   }
 }
 
+function isWritable(folder) {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** At exit, so that the cache holds the functions that ran. An installation that cannot be written just stays slower. */
 function saveAtExit(script, file) {
   process.once('exit', () => {
@@ -20,7 +29,7 @@ function saveAtExit(script, file) {
       fs.writeFileSync(draft, script.createCachedData(), { mode: 0o644, flag: 'wx', flush: true });
       fs.renameSync(draft, file);
     } catch {
-      fs.rm(draft, () => undefined);
+      fs.rmSync(draft, { force: true });
     }
   });
 }
@@ -34,7 +43,7 @@ function optimiseLess() {
   if (process.versions.v8.startsWith('11.')) require('node:v8').setFlagsFromString('--no-turbo-inlining');
 }
 
-module.exports = function loadBundle(name, { shortLived = false } = {}) {
+module.exports = function loadBundle(name, { shortLived = false, runsStates = false } = {}) {
   const filename = path.join(__dirname, '../dist', `${name}.cjs`);
   const source = readIfThere(filename)?.latin1Slice();
   if (!source) {
@@ -42,9 +51,11 @@ module.exports = function loadBundle(name, { shortLived = false } = {}) {
     process.exit(1);
   }
   // V8 checks only the length of the source, so the name holds the hash that the build wrote on the last line.
-  const cacheFile = path.join(path.dirname(filename), `${name}.${source.slice(-17, -1)}.${process.versions.v8}.cache`);
-  const script = new vm.Script(source, { filename, cachedData: readIfThere(cacheFile) });
-  if (script.cachedDataRejected !== false) saveAtExit(script, cacheFile);
+  const stem = path.join(path.dirname(filename), `${name}.${source.slice(-17, -1)}.${process.versions.v8}`);
+  // What `saltern --version` leaves after an install holds little, so the first run of states makes a fuller cache.
+  const [fullCache, ownCache] = [`${stem}.cache`, runsStates ? `${stem}.cache` : `${stem}.light.cache`];
+  const script = new vm.Script(source, { filename, cachedData: readIfThere(fullCache) ?? readIfThere(ownCache) });
+  if (script.cachedDataRejected !== false && isWritable(path.dirname(filename))) saveAtExit(script, ownCache);
   else if (shortLived) process.nextTick(optimiseLess);
   const requireAny = (id) => require(String(id).startsWith('file:') ? fileURLToPath(id) : id);
   script.runInThisContext()(requireAny, pathToFileURL(filename).href);

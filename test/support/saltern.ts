@@ -27,11 +27,12 @@ export function scratchFolder() {
   return fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'saltern-test-')));
 }
 
-/** Writes `{ 'relative/path': text }` below `root`, with `$ROOT` in the text filled in. */
-export function writeFiles(root, files) {
+/** Writes `{ 'relative/path': text }` below `root`, with `$ROOT`, or other markers, in the text filled in. */
+export function writeFiles(root, files, markers = { $ROOT: root }) {
   for (const [name, text] of Object.entries(files)) {
     fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
-    fs.writeFileSync(path.join(root, name), text.replaceAll('$ROOT', root));
+    const filled = Object.entries(markers).reduce((all, [marker, value]) => all.replaceAll(marker, value), text);
+    fs.writeFileSync(path.join(root, name), filled);
   }
 }
 

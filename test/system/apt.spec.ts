@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { DEBS, OWN_REPOSITORY } from './support/debs.js';
-import { until } from './support/root.mjs';
+import { until } from '../support/until.mjs';
 import { useHost } from './support/saltern.js';
 
 const host = useHost({ init: 'none' });
@@ -122,7 +122,7 @@ again: {pkg.removed: [name: toad]}`);
     await once(holder.stdout, 'data');
     const calls = await spyOn('apt-get');
     const run = one('hello: {pkg.installed: [refresh: false]}');
-    await until('a second try', async () => Number(await host.sh('cat /run/apt-get.log | wc -l')) > 1);
+    await until('it has tried again', async () => Number(await host.sh('cat /run/apt-get.log | wc -l')) > 1);
     holder.stdin.end();
     expect(await run).toMatchObject({ result: true, changes: { hello: { old: '' } } });
     await calls();

@@ -14,6 +14,7 @@ const GROUPS: readonly CommandGroup[] = [
   { names: ['check', 'graph', 'explain'], load: () => import('./commands/inspect/index.js') },
   { names: ['run', 'rollout', 'schedule', 'token'], load: () => import('./commands/operate/index.js') },
   { names: ['up', 'planner', 'worker', 'metrics', 'key'], load: () => import('./commands/serve/index.js') },
+  { names: ['links'], load: () => import('./commands/links/index.js') },
 ];
 
 /** A link to the program under one of Salt's names stands for a command. */

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
+import { freePort } from './free-port.js';
 import { RedisServer } from './redis-server.js';
 import { Part, saltern, type Finished, type Launch } from './saltern.js';
 import { Scratch, type Files, type Settings } from './scratch.js';
-import { freePort } from './wait.js';
 
 export interface FleetOptions {
   /** By path below the root. `$WORK` stands for `fleet.work`. */

@@ -2,7 +2,8 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { Redis, type RedisOptions } from 'ioredis';
-import { freePort, until } from './wait.js';
+import { until } from '../until.mjs';
+import { freePort } from './free-port.js';
 
 // Ends Redis when the test's process dies, which closes its standard input.
 const GUARDED = 'exec 3<&0; (read -r _ <&3 || kill -9 $$) >/dev/null 2>&1 & exec "$@"';

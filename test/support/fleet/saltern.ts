@@ -1,12 +1,14 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { execute, SALTERN } from '../saltern.js';
-import { until } from './wait.js';
+import { until } from '../until.mjs';
 
 export interface Launch {
   readonly env?: Record<string, string>;
   /** A command to run it under, which must `exec` it. */
   readonly under?: readonly string[];
+  /** Another installation's `bin/saltern`. */
+  readonly program?: string;
 }
 
 export interface Finished {
@@ -15,7 +17,12 @@ export interface Finished {
   readonly stderr: string;
 }
 
-const commandOf = (words: readonly string[], { under = [] }: Launch) => [...under, process.execPath, SALTERN, ...words];
+const commandOf = (words: readonly string[], { under = [], program = SALTERN }: Launch) => [
+  ...under,
+  process.execPath,
+  program,
+  ...words,
+];
 
 /** Runs one command to its end. */
 export async function saltern(words: readonly string[], options: Launch = {}): Promise<Finished> {

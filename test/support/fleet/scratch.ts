@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { scratchFolder } from '../saltern.js';
-import { until } from './wait.js';
+import { scratchFolder, writeFiles } from '../saltern.js';
+import { until } from '../until.mjs';
 
 export type Files = Record<string, string>;
 export type Settings = Record<string, unknown>;
@@ -23,10 +23,7 @@ export class Scratch {
 
   /** `$WORK` in the text stands for the work folder. */
   write(folder: string, files: Files): void {
-    for (const [name, text] of Object.entries(files)) {
-      fs.mkdirSync(path.dirname(this.path(folder, name)), { recursive: true });
-      fs.writeFileSync(this.path(folder, name), text.replaceAll('$WORK', this.work));
-    }
+    writeFiles(this.path(folder), files, { $WORK: this.work });
   }
 
   /** Gives the configuration folder. */

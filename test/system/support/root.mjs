@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../../support/until.mjs';
 import { ensureBaseRoot } from './base-root.mjs';
 import { makeControlGroups, removeControlGroup } from './control-groups.mjs';
 
@@ -25,18 +25,10 @@ const BOOT = `
   mkdir upper work root
   mount -t overlay -o "lowerdir=$BASE,upperdir=upper,workdir=work" overlay root
   ln -s "$CHECKOUT/bin/saltern" root/usr/local/bin/saltern
+  ln -s /opt/node/bin/node root/usr/local/bin/node
   if [ "$INIT" = none ]; then mv root/usr/bin/systemctl root/usr/local/lib; fi
   exec systemd-nspawn --quiet --directory=root --machine="$NAME" --hostname=web1 --register=no --keep-unit \\
     --private-network --console=passive --link-journal=no --timezone=off --resolv-conf=off --kill-signal=SIGKILL "$@"`;
-
-/** Waits until `look` gives something true, and returns that. */
-export async function until(what, look, seconds = 90) {
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(50)) {
-    const found = await look();
-    if (found) return found;
-  }
-  throw new Error(`Gave up waiting for ${what}`);
-}
 
 /** The child of systemd-nspawn that has become process 1 of the root. */
 function firstProcess(parent) {
@@ -49,6 +41,13 @@ function firstProcess(parent) {
     }
   };
   return fs.readdirSync('/proc').find((pid) => isFirst(pid) && fs.existsSync(`/proc/${pid}/root/srv/mirror`));
+}
+
+/** Puts this Node in /opt/node. One that has a folder to itself may keep libraries there. */
+function nodeBinds() {
+  const prefix = join(process.execPath, '../..');
+  if (!['/', '/usr', '/usr/local'].includes(prefix)) return [`${prefix}:/opt/node`];
+  return [`${process.execPath}:/opt/node/bin/node`];
 }
 
 class Root {
@@ -101,7 +100,7 @@ export async function startRoot({ init = 'systemd', binds = [], readOnlyBinds = 
   const NAME = basename(SCRATCH);
   const groups = makeControlGroups(NAME);
   const modules = fs.realpathSync(join(CHECKOUT, 'node_modules'));
-  const shared = [CHECKOUT, modules, `${process.execPath}:/usr/local/bin/node`, ...readOnlyBinds];
+  const shared = [CHECKOUT, modules, ...nodeBinds(), ...readOnlyBinds];
   const args = [
     ...shared.map((path) => `--bind-ro=${path}`),
     ...binds.map((path) => `--bind=${path}`),
@@ -119,13 +118,11 @@ export async function startRoot({ init = 'systemd', binds = [], readOnlyBinds = 
     fs.rmdirSync(SCRATCH);
   };
   try {
-    const pid = await until('the root to start', async () => {
-      if (nspawn.exitCode !== null) throw new Error(`The root did not start: ${(await ended)[0]}`);
-      return firstProcess(nspawn.pid);
-    });
+    const pid = await until('the root has started', () => nspawn.exitCode !== null || firstProcess(nspawn.pid));
+    if (nspawn.exitCode !== null) throw new Error(`The root did not start: ${(await ended)[0]}`);
     const root = new Root(pid, `/proc/${nspawn.pid}/root${SCRATCH}/upper`, stop);
     const booted = async () => /running|degraded/.test((await root.run(['systemctl', 'is-system-running'])).stdout);
-    if (init === 'systemd') await until('systemd to boot', booted);
+    if (init === 'systemd') await until('systemd has booted', booted);
     return root;
   } catch (error) {
     await stop();

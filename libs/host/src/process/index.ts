@@ -3,4 +3,4 @@ export { hasCredentials, withoutCredentials } from './credentials.js';
 export { createHost } from './host.js';
 export { closeIdlePipes } from './pipes.js';
 export { endProcessGroup } from './process-group.js';
-export { isExecutable, which } from './which.js';
+export { findInPath, isExecutable, which } from './which.js';

@@ -1,6 +1,7 @@
 import { HostError } from '@saltern/contracts';
 import { messageOf, ProblemError } from '@saltern/diagnostics';
 import { reportFailure } from '../../report-failure.js';
+import { takeSystemdNotifier } from './systemd.js';
 
 /** What the `start` of a server's bundle resolves to. */
 export interface Service {
@@ -25,6 +26,7 @@ const ABORT_MS = 10_000;
 export async function runService(start: () => Promise<Service>): Promise<void> {
   let service: Service | undefined;
   let stopping = false;
+  const tellSystemd = takeSystemdNotifier();
   const exitAfter = (ending: Promise<void> | undefined): void =>
     void (ending ?? Promise.resolve()).catch(report).finally(() => process.exit());
   const abort = (): void => {
@@ -50,6 +52,7 @@ export async function runService(start: () => Promise<Service>): Promise<void> {
   service.ended?.catch(report).finally(() => process.exit());
   await service.ready;
   if (process.connected) process.send?.(READY_MESSAGE);
+  await tellSystemd().catch(report);
 }
 
 /** A server's bundle has its own copy of each class of error, which `instanceof` does not recognise here. */

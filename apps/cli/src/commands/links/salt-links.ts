@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { HostError } from '@saltern/contracts';
+import { findInPath } from '@saltern/host/process';
+
+const NAMES = ['salt', 'salt-call', 'salt-key', 'salt-run'];
+
+const entryAt = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false });
+const realPathOf = (file: string): string => (fs.existsSync(file) ? fs.realpathSync(file) : path.resolve(file));
+const linksIn = (folder: string): string[] => NAMES.map((name) => path.join(folder, name));
+
+/** A link to any installation of Saltern, even one that has since been removed. */
+function isOurs(file: string): boolean {
+  return entryAt(file)?.isSymbolicLink() === true && path.basename(fs.readlinkSync(file)) === 'saltern';
+}
+
+function strangersIn(folders: readonly string[]): string[] {
+  return folders.flatMap(linksIn).filter((file) => fs.existsSync(file) && !isOurs(file));
+}
+
+/** Makes all of the links or none, and gives what to tell the user. */
+export function addLinks(folder: string, besideSalt: boolean): string[] {
+  const taken = linksIn(folder).filter((file) => entryAt(file) && !isOurs(file));
+  if (taken.length > 0) {
+    throw new HostError(`No link was made, because they would replace ${taken.join(', ')}. Choose another folder.`);
+  }
+  const searchPath = process.env.PATH ?? '';
+  const searched = [...new Set(searchPath.split(':').filter(Boolean).map(realPathOf))];
+  const isSearched = searched.includes(realPathOf(folder));
+  const rivals = isSearched && !besideSalt ? strangersIn(searched) : [];
+  if (rivals.length > 0) {
+    throw new HostError(
+      `No link was made, because ${folder} is on the PATH together with ${rivals.join(', ')}. ` +
+        'Remove Salt, choose a folder that is not on the PATH, or pass --beside-salt.',
+    );
+  }
+  const made = link(folder);
+  if (!isSearched) return [...made, `${folder} is not on the PATH. Put it first there to use the links.`];
+  const winners = NAMES.flatMap((name) => findInPath(name, searchPath) ?? []).filter((file) => !isOurs(file));
+  return [...made, ...winners.map((file) => `${file} comes earlier on the PATH, and is still the one that runs.`)];
+}
+
+function link(folder: string): string[] {
+  const program = fileURLToPath(new URL('../bin/saltern', import.meta.url));
+  fs.mkdirSync(folder, { recursive: true });
+  return linksIn(folder).map((file) => {
+    fs.rmSync(file, { force: true });
+    fs.symlinkSync(program, file);
+    return `${file} -> ${program}`;
+  });
+}
+
+export function removeLinks(folder: string): string[] {
+  const links = linksIn(folder).filter(isOurs);
+  for (const file of links) fs.unlinkSync(file);
+  return links.length > 0 ? links.map((file) => `Removed ${file}`) : [`${folder} holds no link to Saltern.`];
+}
