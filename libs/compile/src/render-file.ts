@@ -20,6 +20,7 @@ export function renderFile(minion: Minion, request: FileRequest): Eventually<Val
   return minion.reuse<Value>(minion, {
     key: `file ${JSON.stringify([file.env, file.path, env, sls, secret])}`,
     mostValuesRead: MOST_VALUES_READ,
+    costlyToKeep: true,
     run: (watched) => renderData(watched, { ...request, onRendered }),
     bytesOf: () => Math.max(characters, file.size) * BYTES_PER_CHARACTER,
     copy: copyData,

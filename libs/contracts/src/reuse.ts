@@ -7,6 +7,8 @@ export interface ReusableWork<T> {
   readonly key: string;
   /** Comparing more values than this would cost more than the work. */
   readonly mostValuesRead: number;
+  /** Keeping a result for each host would slow a rollout down, so one that only one host has needed is not kept. */
+  readonly costlyToKeep?: boolean;
   run(minion: Minion): Eventually<T>;
   /** About how much memory a result holds. Nothing for one that must not be reused. */
   bytesOf(result: T): number | undefined;

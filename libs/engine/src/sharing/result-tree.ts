@@ -1,7 +1,8 @@
 import { titleOf, type Interview, type Question, type Reading } from './questions.js';
 
 export interface Kept {
-  readonly result: unknown;
+  /** Absent where it is only noted that a host has given these answers. */
+  readonly result?: unknown;
   readonly bytes: number;
 }
 
@@ -21,6 +22,10 @@ export class ResultTree {
   /** An estimate, which only grows. */
   bytes = 0;
   private readonly roots = new Map<string, Fork | Kept>();
+
+  has(key: string): boolean {
+    return this.roots.has(key);
+  }
 
   find(key: string, interview: Interview): Kept | undefined {
     let node = this.roots.get(key);

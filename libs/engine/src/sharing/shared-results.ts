@@ -7,6 +7,8 @@ import { ResultTree, type Kept } from './result-tree.js';
 
 const USUAL_BYTES = 32 * 1024 * 1024;
 
+const SEEN_ONCE: Kept = { bytes: 0 };
+
 /**
  * What has been rendered and planned for some hosts, for the others that agree with them. Its trees must be snapshots,
  * which never change. It keeps two generations: when the newer is full, what was not used since the last time is dropped.
@@ -27,12 +29,17 @@ export class SharedResults {
   readonly reuse: Reuse = async <T>(minion: Minion, work: ReusableWork<T>) => {
     const key = condensed(`${this.numberOf(minion.files)} ${work.key}`);
     const known = this.find(key, () => new Interview(minion, work.mostValuesRead));
-    this.counts[known ? 'reused' : 'computed'] += 1;
-    if (known) return work.copy(known.result as T);
+    if (known?.result !== undefined) {
+      this.counts.reused += 1;
+      return work.copy(known.result as T);
+    }
+    this.counts.computed += 1;
     const recording = new Recording(minion, work.mostValuesRead);
     const result = await work.run(recording.minion);
     const readings = recording.finish();
-    const kept = readings && this.copyToKeep(work, result);
+    if (!readings) return result;
+    const mayBeUnique = !known && (this.newer.has(key) || this.older.has(key));
+    const kept = work.costlyToKeep && mayBeUnique ? SEEN_ONCE : this.copyToKeep(work, result);
     if (kept) this.keep(key, readings, kept);
     return result;
   };
