@@ -30,6 +30,22 @@ export default defineConfig(
     },
   },
   {
+    // A render that reached these in any other way would be reused for other hosts.
+    files: ['libs/{jinja,python}/src/**', 'libs/render/src/{filters,templates,renderers}/**'],
+    ignores: [...TESTS, 'libs/python/src/chance.ts', 'libs/render/src/renderers/gpg.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        ...[
+          "MemberExpression[object.name='Date'][property.name='now']",
+          "NewExpression[callee.name='Date'][arguments.length=0]",
+          "MemberExpression[object.name='Math'][property.name='random']",
+          "ImportDeclaration[source.value='node:crypto'] ImportSpecifier[imported.name=/[rR]andom/]",
+        ].map((selector) => ({ selector, message: 'Use libs/python/src/chance.ts.' })),
+      ],
+    },
+  },
+  {
     files: ['**/*.{ts,tsx}'],
     rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] },
   },

@@ -54,7 +54,7 @@ export class CompileService {
       const ticket = (this.lastTicket += 1);
       this.underWay.set(ticket, { compile, signal });
       try {
-        return await this.pool.call('compile', { ...compile, ticket });
+        return await this.pool.call('compile', { ...compile, ticket }, compile.host.id);
       } finally {
         this.underWay.delete(ticket);
       }

@@ -2,15 +2,29 @@ import { Inject, Injectable } from '@nestjs/common';
 import { HostError } from '@saltern/contracts';
 import { encodeWire } from '@saltern/python';
 import { faultOf, PlannerLog } from '../log.js';
+import { Recent } from '../recent.js';
 import { PlannerSettings } from '../settings.js';
 import { CompileThread } from './compile-thread.js';
 import type { MainProcedures, ThreadProcedures } from './protocol.js';
 import type { ReplyOf, RequestOf } from './thread-channel.js';
 
+const SUBJECTS_KEPT = 20_000;
+
+/** How many more calls may be waiting at a subject's own thread than at another. Past that it may be stuck. */
+const TOLERATED_BACKLOG = 4;
+
+/** The last one again, or else the first of the least busy, whose caches are therefore the warmest. */
+function chooseThread(threads: readonly CompileThread[], last: CompileThread | undefined): CompileThread {
+  const backlog = ({ channel }: CompileThread) => channel.unanswered;
+  const idlest = threads.reduce((best, each) => (backlog(each) < backlog(best) ? each : best));
+  return last?.alive && backlog(last) <= backlog(idlest) + TOLERATED_BACKLOG ? last : idlest;
+}
+
 /** The compile threads. One that dies is replaced when it is next needed. */
 @Injectable()
 export class ThreadPool {
   private threads: CompileThread[] = [];
+  private readonly lastThreads = new Recent<{ thread?: CompileThread }>(SUBJECTS_KEPT);
   private procedures: MainProcedures | undefined;
 
   constructor(
@@ -24,13 +38,16 @@ export class ThreadPool {
     await Promise.all(this.living().map(({ channel }) => channel.call('ping', undefined)));
   }
 
-  /** Goes to the first of the least busy threads, whose caches are therefore the warmest. */
+  /** Calls about one `subject`, such as a host, stay with one thread where they can, because it holds what they need. */
   async call<K extends keyof ThreadProcedures>(
     name: K,
     request: RequestOf<ThreadProcedures, K>,
+    subject?: string,
   ): ReplyOf<ThreadProcedures, K> {
-    const channels = this.living().map(({ channel }) => channel);
-    return channels.reduce((best, each) => (each.unanswered < best.unanswered ? each : best)).call(name, request);
+    const threads = this.living();
+    const last = subject === undefined ? {} : this.lastThreads.get(subject, () => ({}));
+    last.thread = chooseThread(threads, last.thread);
+    return last.thread.channel.call(name, request);
   }
 
   async stop(): Promise<void> {

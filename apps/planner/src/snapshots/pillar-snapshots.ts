@@ -49,11 +49,12 @@ export class PillarSnapshots {
   open(name: string): FileServer {
     const sealed = fs.readFileSync(this.folder.pathOf('pillars', name));
     const { manifest, contents } = JSON.parse(this.sealer.unseal(sealed, placeOf(name))) as Bundle;
+    const decoded = new Map(Object.entries(contents).map(([sha256, text]) => [sha256, Buffer.from(text, 'base64')]));
     return new SnapshotTree(parseManifest(manifest), {
       read({ sha256, shownAs }: SnapshotFile) {
-        const content = contents[sha256];
+        const content = decoded.get(sha256);
         if (content === undefined) throw new HostError(`${shownAs} is too large (${nameLimit('source_bytes')})`);
-        return Buffer.from(content, 'base64');
+        return content;
       },
       localPath({ shownAs }: SnapshotFile) {
         throw new HostError(`${shownAs} has no path in a rollout, because the planner keeps pillar files sealed`);

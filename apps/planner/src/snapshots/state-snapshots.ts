@@ -5,10 +5,13 @@ import { pipeline } from 'node:stream/promises';
 import type { Config, FileServer } from '@saltern/contracts';
 import { SnapshotTree, writeManifest } from '@saltern/queue';
 import { FileRoots } from '@saltern/render';
+import { Recent } from '../recent.js';
 import { describeTree, type StoredContent } from './describe-tree.js';
 import type { SnapshotFolder } from './snapshot-folder.js';
 
 const STREAM_FROM_BYTES = 1024 * 1024;
+const FILES_KEPT = 512;
+const LARGEST_KEPT_BYTES = 32 * 1024;
 
 /** A file that changed this lately can change again with the same time stamp. */
 const SETTLED_MS = 2000;
@@ -20,6 +23,8 @@ export const sha256Of = (content: Uint8Array | string) => createHash('sha256').u
 
 /** Takes and opens snapshots of the state tree. A file is read again only when its `stat` has changed. */
 export class StateSnapshots {
+  /** Each host's render reads the same few templates. */
+  private readonly contents = new Recent<Uint8Array>(FILES_KEPT);
   private known = new Map<string, StoredContent>();
 
   constructor(
@@ -47,7 +52,10 @@ export class StateSnapshots {
     const localPath = ({ sha256 }: StoredContent) => this.folder.pathOf('files', sha256);
     return new SnapshotTree(this.folder.manifest(name), {
       localPath,
-      read: (file) => fs.readFileSync(localPath(file)),
+      read: (file) => {
+        const read = () => fs.readFileSync(localPath(file));
+        return file.size <= LARGEST_KEPT_BYTES ? this.contents.get(file.sha256, read) : read();
+      },
     });
   }
 
