@@ -12,8 +12,8 @@ export interface Declared<T> {
 }
 
 // Configuration files are in snake case, like Salt's, and the API is in camel case.
-const camelCase = (name: string) => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
-const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+export const camelCase = (name: string) => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+export const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 type Schema<T> = z.ZodType<T> & Pick<z.ZodObject, 'shape'>;
 

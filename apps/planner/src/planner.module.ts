@@ -13,6 +13,7 @@ import { HostWork } from './driver/host-work.service.js';
 import { Supervisor } from './driver/supervisor.service.js';
 import { HostDirectory } from './hosts/host-directory.js';
 import { HostsController } from './hosts/hosts.controller.js';
+import { TargetService } from './hosts/target.service.js';
 import { WorkerController } from './hosts/worker.controller.js';
 import { WorkerService } from './hosts/worker.service.js';
 import { Gate } from './http/gate.js';
@@ -25,6 +26,7 @@ import { HistoryService } from './rollouts/history.service.js';
 import { LaunchService } from './rollouts/launch.service.js';
 import { RolloutsController } from './rollouts/rollouts.controller.js';
 import { UpdateStream } from './rollouts/update-stream.service.js';
+import { SALT_API_CONTROLLERS, SALT_API_PROVIDERS } from './salt-api/index.js';
 import { ScheduleService } from './schedules/schedule.service.js';
 import { SchedulesController } from './schedules/schedules.controller.js';
 import { TickService } from './schedules/tick.service.js';
@@ -55,12 +57,14 @@ export interface Foundations {
     WebhooksController,
     ConsoleController,
     SlowestController,
+    ...SALT_API_CONTROLLERS,
   ],
   providers: [
     ...[Gate, TokenService, SessionService, AuditService],
-    ...[ThreadPool, CompileService, MineService, HostDirectory, WorkerService],
+    ...[ThreadPool, CompileService, MineService, HostDirectory, TargetService, WorkerService],
     ...[LaunchService, CommandService, HistoryService, SlowestService, UpdateStream, Supervisor, HostWork],
     ...[ScheduleService, TickService, WebhookService, NoticeService, RetentionService, UpkeepService],
+    ...SALT_API_PROVIDERS,
   ],
 })
 export class PlannerModule {

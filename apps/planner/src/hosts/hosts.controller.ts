@@ -1,4 +1,4 @@
-import { Controller, Get, Inject, NotFoundException, Param, Query } from '@nestjs/common';
+import { Body, Controller, Get, HttpCode, Inject, NotFoundException, Param, Post, Query } from '@nestjs/common';
 import { toJson } from '@saltern/python';
 import { FleetLink, hostViewSchema, Stores, type HostView, type RegisteredHost, type Standing } from '@saltern/queue';
 import { z } from 'zod';
@@ -6,7 +6,20 @@ import { hostFilter } from '../auth/permissions.js';
 import { Access, Caller, type Principal } from '../http/access.js';
 import { pageByName, pageQuerySchema, pageSchema, type PageQuery } from '../http/paging.js';
 import { valid } from '../http/validation.js';
+import { rolloutFields, targetOf } from '../rollouts/rollout-request.js';
 import { HostDirectory } from './host-directory.js';
+import { TargetService } from './target.service.js';
+
+const matchSchema = z.strictObject({
+  target: rolloutFields.target,
+  targetType: rolloutFields.targetType,
+  subset: z.int().min(1).optional().describe('Pick this many of those that are online, at random'),
+});
+
+const matchedSchema = z.object({
+  hosts: z.array(z.string()),
+  missing: z.array(z.string()).describe('The listed IDs that no accepted host has'),
+});
 
 const hostDetailSchema = hostViewSchema.extend({ grains: z.record(z.string(), z.unknown()).optional() });
 
@@ -24,6 +37,7 @@ function viewOf({ id, online, busy, lastSeen, trouble }: RegisteredHost, standin
 export class HostsController {
   constructor(
     @Inject(HostDirectory) private readonly directory: HostDirectory,
+    @Inject(TargetService) private readonly targets: TargetService,
     @Inject(FleetLink) private readonly link: FleetLink,
     @Inject(Stores) private readonly stores: Stores,
   ) {}
@@ -36,6 +50,13 @@ export class HostsController {
     const { items, next } = pageByName(hosts, query, ({ id }) => id);
     const standings = await this.stores.fleet.standings();
     return { items: items.map((host) => viewOf(host, standings.get(host.id))), next };
+  }
+
+  @Post('match')
+  @HttpCode(200)
+  @Access('run', { summary: 'List the hosts that a target selects', body: matchSchema, returns: matchedSchema })
+  match(@Body(valid(matchSchema)) request: z.infer<typeof matchSchema>, @Caller() caller: Principal) {
+    return this.targets.reach(targetOf(request), caller, request.subset);
   }
 
   @Get(':id')

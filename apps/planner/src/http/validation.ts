@@ -2,28 +2,35 @@ import { BadRequestException } from '@nestjs/common';
 import { didYouMean } from '@saltern/diagnostics';
 import { z } from 'zod';
 
-function describeIssue(issue: z.core.$ZodIssue, known: readonly string[]): string {
-  const place = issue.path.length > 0 ? `${issue.path.map(String).join('.')}: ` : '';
+/** What the sender calls a field. */
+type Naming = (field: string) => string;
+
+function describeIssue(issue: z.core.$ZodIssue, known: readonly string[], nameOf: Naming): string {
+  const place = issue.path.length > 0 ? `${issue.path.map(String).map(nameOf).join('.')}: ` : '';
   const hint = issue.code === 'unrecognized_keys' ? didYouMean(issue.keys[0] ?? '', known) : undefined;
   return `${place}${issue.message}${hint ? `. ${hint}` : ''}`;
 }
 
 /** Each mistake with the field that it is in. */
-export function describeIssues(schema: z.ZodType, { issues }: z.ZodError): string {
+function describeIssues(schema: z.ZodType, { issues }: z.ZodError, nameOf: Naming): string {
   const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
-  return issues.map((issue) => describeIssue(issue, known)).join('; ');
+  return issues.map((issue) => describeIssue(issue, known, nameOf)).join('; ');
 }
 
 /** For `@Body`, `@Query` and `@Param`. Input that does not fit is answered with 400. */
-export function valid<T>(schema: z.ZodType<T>): { transform(input: unknown): T } {
+export function valid<T>(schema: z.ZodType<T>, nameOf: Naming = String): { transform(input: unknown): T } {
   return {
     transform(input) {
       const parsed = schema.safeParse(input);
-      if (!parsed.success) throw new BadRequestException(describeIssues(schema, parsed.error));
+      if (!parsed.success) throw new BadRequestException(describeIssues(schema, parsed.error, nameOf));
       return parsed.data;
     },
   };
 }
+
+export const idempotencyKey = valid(
+  z.string().min(1, 'Idempotency-Key is empty').max(255, 'Idempotency-Key is too long').optional(),
+);
 
 /** The name of a token, a schedule or a webhook. */
 export const nameSchema = z

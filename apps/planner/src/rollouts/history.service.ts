@@ -77,7 +77,7 @@ export class HistoryService {
     return links === undefined ? { groups: [], links: [] } : graphOf(JSON.parse(links) as StoredLinks, outcome.results);
   }
 
-  private async isVisible({ rollout }: RolloutHead, caller: Principal): Promise<boolean> {
+  async isVisible({ rollout }: RolloutHead, caller: Principal): Promise<boolean> {
     if (!mayCall(caller, rollout)) return false;
     return !caller.targets || (await this.stores.rollouts.hostIds(rollout.id)).every(hostFilter(caller));
   }

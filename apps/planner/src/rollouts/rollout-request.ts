@@ -64,7 +64,7 @@ export function checkDependencies(request: RolloutRequest, context: z.Refinement
 
 export const rolloutRequestSchema = z.strictObject(rolloutFields).superRefine(checkDependencies);
 
-export function targetOf({ target, targetType }: RolloutRequest): Target {
+export function targetOf({ target, targetType }: Pick<RolloutRequest, 'target' | 'targetType'>): Target {
   const type = targetType ?? (Array.isArray(target) ? 'list' : 'glob');
   if (type !== 'list' || Array.isArray(target)) return { expression: target, type };
   return { expression: target.split(/[\s,]+/).filter(Boolean), type };

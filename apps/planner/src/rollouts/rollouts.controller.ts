@@ -15,7 +15,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Access, Caller, type Principal } from '../http/access.js';
 import { pageQuerySchema, pageSchema } from '../http/paging.js';
-import { nameSchema, valid } from '../http/validation.js';
+import { idempotencyKey, nameSchema, valid } from '../http/validation.js';
 import { CommandService } from './command.service.js';
 import { HistoryService } from './history.service.js';
 import type { Launched } from './launch.service.js';
@@ -37,9 +37,6 @@ const retryBody = z
   .default({});
 
 const Id = () => Param('id', valid(z.string().regex(/^\d{20}$/, "A rollout's ID is 20 digits")));
-const idempotencyKey = valid(
-  z.string().min(1, 'Idempotency-Key is empty').max(255, 'Idempotency-Key is too long').optional(),
-);
 
 const STARTS = {
   returns: rolloutViewSchema,

@@ -1,12 +1,12 @@
 import type { CallOutcome } from '@saltern/contracts';
 import { formatProblem } from '@saltern/diagnostics';
-import { printable, type OutputStyle } from '@saltern/output';
+import { isEnding, printable, returnOf, type OutputStyle } from '@saltern/output';
 import type { RolloutView } from '@saltern/queue';
 import type { Command } from 'commander';
 import { addOutputFlags, openOutput, outputStyle, type OutputFlags } from '../../output-flags.js';
 import type { ApiClient } from './client.js';
 import { formatHosts } from './format-hosts.js';
-import { fetchResults, isEnding, returnOf, type HostResult } from './host-result.js';
+import { fetchResults, type HostResult } from './host-result.js';
 import { Progress } from './progress.js';
 import { Grouped, headline, Summary } from './summary.js';
 import { updatesOf } from './updates.js';

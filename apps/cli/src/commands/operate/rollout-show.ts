@@ -1,9 +1,9 @@
 import { formatProblems } from '@saltern/diagnostics';
-import { formatReturns, printable } from '@saltern/output';
+import { formatReturns, isEnding, printable, returnOf } from '@saltern/output';
 import type { HostRunView, RolloutView, Strategy, Target } from '@saltern/queue';
 import { openOutput, outputStyle, type OutputFlags } from '../../output-flags.js';
 import type { ApiClient } from './client.js';
-import { fetchResult, fetchResults, isEnding, returnOf } from './host-result.js';
+import { fetchResult, fetchResults } from './host-result.js';
 import { formatCounts, Summary } from './summary.js';
 import { formatSeconds, formatTime, printJson, printListing, printTable } from './table.js';
 

@@ -1,9 +1,10 @@
 import { countsAsFailure, ExitCode, type CallOutcome, type StateResult } from '@saltern/contracts';
 import { formatOrigin, formatProblem } from '@saltern/diagnostics';
+import { explainStatus } from '@saltern/output';
 import { str } from '@saltern/python';
 import type { RolloutView } from '@saltern/queue';
 import { unlessUnprintable } from './format-hosts.js';
-import { explainStatus, type HostResult } from './host-result.js';
+import type { HostResult } from './host-result.js';
 import { formatSeconds } from './table.js';
 
 const HOSTS_NAMED = 20;

@@ -1,0 +1,40 @@
+// A rollout in the words of Salt, which calls it a job.
+import { ExitCode, type CallOutcome, type FunctionCall } from '@saltern/contracts';
+import { runsStates } from '@saltern/engine';
+import { returnValue } from '@saltern/output';
+import { Dict, type Value } from '@saltern/python';
+import type { Rollout } from '@saltern/queue';
+
+/** One host's answer, under the names of Salt's job cache. */
+export type HostReturn = {
+  readonly return: Value;
+  readonly retcode: number;
+  readonly success: boolean;
+  readonly out?: string;
+};
+
+export function hostReturnOf(rollout: Rollout, outcome: CallOutcome): HostReturn {
+  return {
+    return: returnValue(outcome),
+    retcode: outcome.exitCode,
+    success: outcome.exitCode === ExitCode.ok,
+    out: runsStates(rollout.function) ? 'highstate' : undefined,
+  };
+}
+
+/** Salt sends keywords as a last argument, with a mark. */
+export function argumentsOf({ args, kwargs }: Omit<FunctionCall, 'fun'>): Value[] {
+  return kwargs.size > 0 ? [...args, new Dict([['__kwarg__', true], ...kwargs])] : [...args];
+}
+
+/** The time in an event. */
+export const stampOf = (epochMs: number) => new Date(epochMs).toISOString().replace('Z', '000+00:00');
+
+/** As in `2026, Mar 01 09:30:00.123456`. A jid is a time in UTC, and its last digits stand for microseconds. */
+export function startTimeOf({ id, createdAt }: Rollout): string {
+  const [, day, month, year, clock] = new Date(createdAt).toUTCString().split(' ');
+  return `${year}, ${month} ${day} ${clock}.${id.slice(14)}`;
+}
+
+/** Salt tags a job with its ID, and a runner that is over at once needs one only for that. */
+export const jidOf = (epochMs: number) => `${new Date(epochMs).toISOString().replace(/\D/g, '')}000`;

@@ -1,0 +1,109 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { CallOutcome, FunctionCall } from '@saltern/contracts';
+import { returnOf } from '@saltern/output';
+import { decodeWire, Dict, type PlainRecord, type Value } from '@saltern/python';
+import { Stores, type HostRun, type HostStatus, type Rollout } from '@saltern/queue';
+import { hasRole } from '../auth/permissions.js';
+import { Bell } from '../bell.js';
+import type { Principal } from '../http/access.js';
+import { HistoryService } from '../rollouts/history.service.js';
+import { outcomeFor } from '../rollouts/outcome-views.js';
+import { argumentsOf, hostReturnOf, startTimeOf, type HostReturn } from './job.js';
+
+const LOOK_AGAIN_MS = 2000;
+const ROLLOUTS_AT_ONCE = 100;
+
+/** The endings that count as an answer. The others are Salt's minions that did not return. */
+const ANSWERS: readonly HostStatus[] = ['succeeded', 'failed', 'invalid', 'cancelled', 'skipped', 'busy'];
+
+export const hasAnswered = ({ status }: Pick<HostRun, 'status'>) => ANSWERS.includes(status);
+
+/** Reads rollouts as Salt's jobs. A token sees what it would see of them under /v1. */
+@Injectable()
+export class JobsService {
+  constructor(
+    @Inject(HistoryService) private readonly history: HistoryService,
+    @Inject(Stores) private readonly stores: Stores,
+  ) {}
+
+  async find(jid: string, caller: Principal): Promise<Rollout | undefined> {
+    const head = /^\d{20}$/.test(jid) ? await this.stores.rollouts.head(jid) : undefined;
+    return head && (await this.history.isVisible(head, caller)) ? head.rollout : undefined;
+  }
+
+  async *newest(caller: Principal): AsyncGenerator<Rollout> {
+    let heads = await this.stores.rollouts.newest(ROLLOUTS_AT_ONCE);
+    while (heads.length > 0) {
+      for (const head of heads) if (await this.history.isVisible(head, caller)) yield head.rollout;
+      heads = await this.stores.rollouts.newest(ROLLOUTS_AT_ONCE, heads.at(-1)?.rollout.id);
+    }
+  }
+
+  async active(caller: Principal): Promise<Rollout[]> {
+    const found = await Promise.all((await this.stores.rollouts.activeIds()).sort().map((id) => this.find(id, caller)));
+    return found.filter((rollout) => rollout !== undefined);
+  }
+
+  /** In the order of the hosts' IDs. */
+  async runs({ id }: Rollout): Promise<HostRun[]> {
+    return [...(await this.stores.rollouts.hosts(id)).values()].sort((a, b) => (a.host < b.host ? -1 : 1));
+  }
+
+  async hosts({ id }: Rollout): Promise<string[]> {
+    return (await this.stores.rollouts.hostIds(id)).sort();
+  }
+
+  /** Throws once `signal` is aborted. The rollout goes on. */
+  async untilEnded({ id }: Rollout, signal: AbortSignal): Promise<void> {
+    const bell = new Bell();
+    const stopListening = this.stores.changes.listen(id, bell.ring);
+    try {
+      for (;;) {
+        signal.throwIfAborted();
+        const head = await this.stores.rollouts.head(id);
+        if (!head || head.progress.ending) return;
+        await bell.wait(LOOK_AGAIN_MS);
+      }
+    } finally {
+      stopListening();
+    }
+  }
+
+  /** Of the hosts that have answered so far. */
+  async returns(rollout: Rollout, runs: readonly HostRun[], caller: Principal): Promise<Map<string, HostReturn>> {
+    const returns = new Map<string, HostReturn>();
+    for (const run of runs.filter(hasAnswered)) {
+      const [outcome, health] = await Promise.all(
+        (['main', 'health'] as const).map(async (step) => {
+          const stored = await this.stores.secrets.report(rollout.id, run.host, step);
+          return stored === undefined ? undefined : outcomeFor(caller, decodeWire(stored) as CallOutcome);
+        }),
+      );
+      const shown = hostReturnOf(rollout, returnOf({ run, outcome, health }));
+      // A host whose states passed has still failed if it never came to its health check.
+      const hidesFailure = shown.success && run.status !== 'succeeded';
+      returns.set(run.host, hidesFailure ? hostReturnOf(rollout, returnOf({ run })) : shown);
+    }
+    return returns;
+  }
+
+  /** Arguments can hold secrets. All but the job's own token, and admins, get only the SLS names and `test`. */
+  async argumentsOf(rollout: Rollout, caller: Principal): Promise<Value[]> {
+    const { id, trigger, startedBy, createdAt, sls, test } = rollout;
+    const isOwn = trigger === 'api' && startedBy === caller.name && createdAt >= (caller.createdAt ?? 0);
+    const call = isOwn || hasRole(caller, 'admin') ? await this.stores.secrets.call(id) : undefined;
+    if (call !== undefined) return argumentsOf(decodeWire(call) as FunctionCall);
+    return argumentsOf({ args: sls?.length ? [sls.join()] : [], kwargs: new Dict(test ? [['test', true]] : []) });
+  }
+
+  async describe(rollout: Rollout, caller: Principal): Promise<PlainRecord> {
+    return {
+      Function: rollout.function,
+      Arguments: await this.argumentsOf(rollout, caller),
+      Target: rollout.target.expression,
+      'Target-type': rollout.target.type,
+      User: rollout.startedBy,
+      StartTime: startTimeOf(rollout),
+    };
+  }
+}

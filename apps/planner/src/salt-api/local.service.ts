@@ -1,0 +1,81 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Dict, encodeWire, toDict, toValue, type Plain } from '@saltern/python';
+import type { Rollout } from '@saltern/queue';
+import { requireFunctions } from '../auth/permissions.js';
+import { ThreadPool } from '../compile/thread-pool.js';
+import { TargetService } from '../hosts/target.service.js';
+import { CommandService } from '../rollouts/command.service.js';
+import type { Order } from '../rollouts/launch.service.js';
+import { strategyOf, targetOf } from '../rollouts/rollout-request.js';
+import type { Asker, Command } from './command.js';
+import type { HostReturn } from './job.js';
+import { JobsService } from './jobs.service.js';
+import type { LocalLowstate } from './lowstate.js';
+
+/** `order` is absent when no accepted host is left to run on. `missing` are listed IDs that no accepted host has. */
+interface Aim {
+  readonly order?: Order;
+  readonly missing: readonly string[];
+}
+
+const NO_SUCH_HOST: HostReturn = {
+  return: 'Did not return: no accepted host has this ID',
+  retcode: 1,
+  success: false,
+  out: 'no_return',
+};
+
+/** The clients that run a function on hosts. Each job is a rollout. */
+@Injectable()
+export class LocalService {
+  constructor(
+    @Inject(ThreadPool) private readonly pool: ThreadPool,
+    @Inject(TargetService) private readonly targets: TargetService,
+    @Inject(CommandService) private readonly commands: CommandService,
+    @Inject(JobsService) private readonly jobs: JobsService,
+  ) {}
+
+  async prepare(lowstate: LocalLowstate, asker: Asker): Promise<Command> {
+    const { call, request } = lowstate;
+    const checked = await this.pool.call('checkCall', { function: call.fun, wire: encodeWire(call) });
+    const order = { ...checked, target: targetOf(request), strategy: strategyOf(request) };
+    requireFunctions(asker.caller, order);
+    const aim = await this.aim(order, lowstate.subset, asker);
+    return () => this.run(lowstate, aim, asker);
+  }
+
+  private async aim(order: Order, subset: number | undefined, { caller }: Asker): Promise<Aim> {
+    const { hosts, missing } = await this.targets.reach(order.target, caller, subset);
+    if (hosts.length === 0) return { missing };
+    if (subset === undefined && missing.length === 0) return { order, missing };
+    return { order: { ...order, target: { type: 'list', expression: hosts } }, missing };
+  }
+
+  private async run({ client, fullReturn }: LocalLowstate, { order, missing }: Aim, asker: Asker): Promise<Plain[]> {
+    const rollout = order && (await this.launch(order, asker));
+    if (client === 'local_async')
+      return [toDict(rollout ? { jid: rollout.id, minions: await this.jobs.hosts(rollout) } : {})];
+    const answers = rollout ? await this.answersOf(rollout, client === 'local_batch', asker) : [];
+    const entries = [...answers, ...missing.map((id) => [id, NO_SUCH_HOST] as const)].map(([host, returned]) => {
+      // As in Salt, a silent host is false, and a batch takes no notice of full_return.
+      if (!returned || !fullReturn || client === 'local_batch')
+        return [host, returned ? returned.return : false] as const;
+      const { return: ret, out, retcode } = returned;
+      return [host, toValue({ ret, out, retcode, jid: rollout?.id })] as const;
+    });
+    return client === 'local_batch' ? entries.map((entry) => new Dict([entry])) : [new Dict(entries)];
+  }
+
+  private async launch(order: Order, { caller, idempotencyKey }: Asker): Promise<Rollout> {
+    const idempotency = idempotencyKey === undefined ? undefined : { key: idempotencyKey };
+    return (await this.commands.launch(order, caller, { trigger: 'api', idempotency })).head.rollout;
+  }
+
+  private async answersOf(rollout: Rollout, inOrderOfEnding: boolean, { caller, gone }: Asker) {
+    await this.jobs.untilEnded(rollout, gone);
+    const runs = await this.jobs.runs(rollout);
+    if (inOrderOfEnding) runs.sort((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0));
+    const returns = await this.jobs.returns(rollout, runs, caller);
+    return runs.map(({ host }) => [host, returns.get(host)] as const);
+  }
+}

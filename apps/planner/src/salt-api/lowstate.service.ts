@@ -1,0 +1,77 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { ArgumentError } from '@saltern/contracts';
+import { didYouMean } from '@saltern/diagnostics';
+import type { Dict, Plain } from '@saltern/python';
+import type { FastifyReply } from 'fastify';
+import type { Principal } from '../http/access.js';
+import { Gate } from '../http/gate.js';
+import { idempotencyKey } from '../http/validation.js';
+import type { Asker, Command } from './command.js';
+import { withTypedArguments } from './hypermedia.js';
+import { argumentsOf, jidOf, stampOf } from './job.js';
+import { LocalService } from './local.service.js';
+import { isForRunner, readLowstate, type RunnerLowstate } from './lowstate.js';
+import { JobsRunners } from './runners/jobs.runners.js';
+import { ManageRunners } from './runners/manage.runners.js';
+import type { Runner } from './runners/runner.js';
+
+export type SentLowstate = readonly [lowstate: Dict, caller: Principal];
+
+/** Carries out the commands of one request. */
+@Injectable()
+export class LowstateService {
+  private readonly runners: ReadonlyMap<string, Runner>;
+
+  constructor(
+    @Inject(Gate) private readonly gate: Gate,
+    @Inject(LocalService) private readonly local: LocalService,
+    @Inject(JobsRunners) jobs: JobsRunners,
+    @Inject(ManageRunners) manage: ManageRunners,
+  ) {
+    this.runners = new Map(Object.entries({ ...jobs.all, ...manage.all }));
+  }
+
+  /** All are checked before the first runs. A client that is refused can then send them again, and run none twice. */
+  async run(sent: readonly SentLowstate[], reply: FastifyReply): Promise<Plain[]> {
+    const hangUp = new AbortController();
+    reply.raw.on('close', () => hangUp.abort(new ArgumentError('The client has gone')));
+    const key = idempotencyKey.transform(reply.request.headers['idempotency-key']);
+    const commands: Command[] = [];
+    for (const [index, [lowstate, caller]] of sent.entries()) {
+      const asker = { caller, gone: hangUp.signal, idempotencyKey: key && `${key} ${index}` };
+      commands.push(await this.prepare(lowstate, asker, reply));
+    }
+    const returns: Plain[] = [];
+    for (const command of commands) returns.push(...(await command()));
+    return returns;
+  }
+
+  private async prepare(sent: Dict, asker: Asker, { request }: FastifyReply): Promise<Command> {
+    const lowstate = readLowstate(withTypedArguments(sent, request));
+    if (!isForRunner(lowstate)) {
+      await this.gate.requireRole(asker.caller, 'run', request);
+      return this.local.prepare(lowstate, asker);
+    }
+    const runner = this.runnerOf(lowstate);
+    await this.gate.requireRole(asker.caller, runner.role, request);
+    if (lowstate.client === 'runner_async')
+      throw new ArgumentError(`${lowstate.call.fun} answers at once. Use the client 'runner'.`);
+    const run = runner.bind(lowstate.call, asker);
+    return async () => [lowstate.fullReturn ? returnEvent(lowstate, asker, await run()) : await run()];
+  }
+
+  private runnerOf({ call: { fun } }: RunnerLowstate): Runner {
+    const runner = this.runners.get(fun);
+    if (runner) return runner;
+    const hint = didYouMean(fun, this.runners.keys()) ?? `It has ${[...this.runners.keys()].join(', ')}.`;
+    throw new ArgumentError(`Saltern does not support the runner '${fun}'. ${hint}`);
+  }
+}
+
+/** With `full_return`, Salt answers with the event that tells of the runner's end. */
+function returnEvent({ call }: RunnerLowstate, { caller }: Asker, returned: Plain): Plain {
+  const now = Date.now();
+  const jid = jidOf(now);
+  const about = { fun: `runner.${call.fun}`, jid, user: caller.name, fun_args: argumentsOf(call) };
+  return { data: { ...about, _stamp: stampOf(now), return: returned, success: true }, tag: `salt/run/${jid}/ret` };
+}

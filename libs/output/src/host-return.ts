@@ -1,0 +1,38 @@
+import { ExitCode, type CallOutcome } from '@saltern/contracts';
+import type { HostEnding, HostRunView, HostStatus } from '@saltern/queue';
+
+/** What one host of a rollout has to show. */
+export interface HostOutcomes {
+  readonly run: HostRunView;
+  /** Absent when the host ran nothing, or never said how it went. */
+  readonly outcome?: CallOutcome;
+  readonly health?: CallOutcome;
+}
+
+const WITHOUT_OUTCOME: Readonly<Record<HostEnding, string>> = {
+  offline: 'Did not return: the host is offline',
+  expired: 'Not run: the host did not start it before its deadline',
+  lost: 'Did not return',
+  cancelled: 'Not run: the rollout was cancelled',
+  skipped: 'Not run: the rollout stopped before this host',
+  busy: 'Not run: the host was still busy',
+  invalid: 'Not run: its plan is invalid',
+  failed: 'Failed',
+  succeeded: 'Succeeded',
+};
+
+export const isEnding = (status: HostStatus): status is HostEnding => Object.hasOwn(WITHOUT_OUTCOME, status);
+
+export function explainStatus({ status, reason }: HostRunView): string {
+  const text = isEnding(status) ? WITHOUT_OUTCOME[status] : `No result yet: the host is ${status}`;
+  return reason ? `${text}. ${reason}` : text;
+}
+
+/** What to print as the host's return. A failed health check joins the states, so that the failure is not out of sight. */
+export function returnOf({ run, outcome, health }: HostOutcomes): CallOutcome {
+  if (!outcome) return { kind: 'value', value: explainStatus(run), exitCode: ExitCode.refused };
+  if (!health || health.exitCode === ExitCode.ok) return outcome;
+  if (outcome.kind !== 'states' || health.kind !== 'states') return health;
+  const checks = health.results.map((result) => ({ ...result, runNumber: result.runNumber + outcome.results.length }));
+  return { ...health, results: [...outcome.results, ...checks] };
+}
