@@ -12,10 +12,11 @@ const LIBRARIES = [
   'states',
   'run',
   'engine',
-  'compat',
   'queue',
   'monitoring',
   'output',
+  'orchestration',
+  'compat',
 ];
 const TESTS = '\\.spec\\.ts$|/testing/';
 

@@ -13,6 +13,7 @@ const GROUPS: readonly CommandGroup[] = [
   { names: ['call'], load: () => import('./commands/call/index.js') },
   { names: ['check', 'graph', 'explain'], load: () => import('./commands/inspect/index.js') },
   { names: ['run', 'rollout', 'schedule', 'token'], load: () => import('./commands/operate/index.js') },
+  { names: ['orchestrate', 'orchestration'], load: () => import('./commands/orchestrate/index.js') },
   { names: ['up', 'planner', 'worker', 'metrics', 'key'], load: () => import('./commands/serve/index.js') },
   { names: ['links'], load: () => import('./commands/links/index.js') },
 ];

@@ -14,6 +14,7 @@ import { FailureFilter } from './http/failure.filter.js';
 import { Gate } from './http/gate.js';
 import { createServer } from './http/server.js';
 import type { PlannerLog } from './log.js';
+import { OrchestrationSupervisor } from './orchestrations/supervisor.service.js';
 import { PlannerModule, type Foundations } from './planner.module.js';
 import { ScheduleService } from './schedules/schedule.service.js';
 import { PlannerSettings } from './settings.js';
@@ -82,7 +83,12 @@ async function open(app: NestFastifyApplication, { settings, log }: Foundations)
 
 async function close(app: NestFastifyApplication | undefined, { link, stores }: Foundations): Promise<void> {
   app?.get(UpkeepService).stop();
-  const handedBack = Promise.allSettled([app?.get(Supervisor).stop(), stores.close(), app?.close()]);
+  const supervisors = [app?.get(Supervisor), app?.get(OrchestrationSupervisor)];
+  const handedBack = Promise.allSettled([
+    ...supervisors.map(async (each) => each?.stop()),
+    stores.close(),
+    app?.close(),
+  ]);
   await Promise.race([handedBack, sleep(HAND_BACK_MS, undefined, { ref: false })]);
   await app?.get(ThreadPool).stop();
   await link.close();

@@ -18,11 +18,19 @@ import { WorkerController } from './hosts/worker.controller.js';
 import { WorkerService } from './hosts/worker.service.js';
 import { Gate } from './http/gate.js';
 import { SystemController } from './http/system.controller.js';
+import { UpdateStreams } from './http/update-streams.service.js';
 import { KeysModule } from './keys/keys.module.js';
 import { PlannerLog } from './log.js';
 import { MineService } from './mine/mine.service.js';
+import { OrchestrationHistory } from './orchestrations/history.service.js';
+import { OrchestrationService } from './orchestrations/orchestration.service.js';
+import { OrchestrationsController } from './orchestrations/orchestrations.controller.js';
+import { OrchestrationRetention } from './orchestrations/retention.service.js';
+import { StepRollouts } from './orchestrations/step-rollouts.service.js';
+import { OrchestrationSupervisor } from './orchestrations/supervisor.service.js';
 import { CommandService } from './rollouts/command.service.js';
 import { HistoryService } from './rollouts/history.service.js';
+import { HostSelector } from './rollouts/host-selector.service.js';
 import { LaunchService } from './rollouts/launch.service.js';
 import { RolloutsController } from './rollouts/rollouts.controller.js';
 import { UpdateStream } from './rollouts/update-stream.service.js';
@@ -51,6 +59,7 @@ export interface Foundations {
     SystemController,
     AuthController,
     RolloutsController,
+    OrchestrationsController,
     HostsController,
     WorkerController,
     SchedulesController,
@@ -60,9 +69,10 @@ export interface Foundations {
     ...SALT_API_CONTROLLERS,
   ],
   providers: [
-    ...[Gate, TokenService, SessionService, AuditService],
-    ...[ThreadPool, CompileService, MineService, HostDirectory, TargetService, WorkerService],
+    ...[Gate, UpdateStreams, TokenService, SessionService, AuditService],
+    ...[ThreadPool, CompileService, MineService, HostDirectory, TargetService, HostSelector, WorkerService],
     ...[LaunchService, CommandService, HistoryService, SlowestService, UpdateStream, Supervisor, HostWork],
+    ...[OrchestrationService, OrchestrationHistory, OrchestrationSupervisor, OrchestrationRetention, StepRollouts],
     ...[ScheduleService, TickService, WebhookService, NoticeService, RetentionService, UpkeepService],
     ...SALT_API_PROVIDERS,
   ],

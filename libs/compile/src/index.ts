@@ -4,6 +4,7 @@ export * from './match/types.js';
 export { compilePillar, type PillarOptions } from './pillar/compile-pillar.js';
 export { explainPillar, type PillarExplanation, type PillarSetting } from './pillar/explain.js';
 export type { CompiledPillar } from './pillar/pass.js';
+export { hasSls } from './sls-tree.js';
 export { singleChunk } from './states/chunks.js';
 export {
   chooseStates,

@@ -88,3 +88,9 @@ export class SlsTree {
     return names;
   }
 }
+
+/** Whether a name, or a glob of names, reaches any state file. */
+export function hasSls(files: FileServer, sls: string, env: string): boolean {
+  const tree = new SlsTree(files, 'state');
+  return tree.expand({ sls, env }).some((name) => tree.find(name, env));
+}

@@ -1,6 +1,7 @@
 export * from './chunk.js';
 export * from './config.js';
 export * from './execution-function.js';
+export * from './function-hint.js';
 export * from './file-server.js';
 export * from './host.js';
 export * from './ledger.js';

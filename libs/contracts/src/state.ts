@@ -9,7 +9,8 @@ export type Changes = Dict | PlainRecord;
 
 /** What `apply` did. */
 export interface Outcome {
-  readonly result: boolean;
+  /** Null only for work that was itself a dry run. */
+  readonly result: boolean | null;
   readonly comment: string;
   readonly changes?: Changes;
 }
@@ -22,7 +23,7 @@ export interface Pending {
   /** For the few states whose dry run gives a result other than None. */
   readonly predictedResult?: boolean;
   /** A command that the tree itself gives for dry runs. What it reports replaces the prediction. */
-  readonly rehearse?: (host: WritableHost) => Eventually<Omit<Outcome, 'result'> & { readonly result: boolean | null }>;
+  readonly rehearse?: (host: WritableHost) => Eventually<Outcome>;
   apply(host: WritableHost): Eventually<Outcome>;
 }
 

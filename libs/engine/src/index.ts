@@ -1,13 +1,14 @@
+export { minionOf, optionsFor, pillarAt } from './compile-site.js';
 export type { StoredLinks } from './encoded-plan.js';
 export * from './inspect.js';
 export { callLocally, type LocalOptions, type LocalStage } from './local.js';
 export { readMineFunction } from './mine-functions.js';
-export { findFunction, type Log } from './minion.js';
+export { createMinion, findFunction, type HostAccess, type Log } from './minion.js';
 export { problemsOf } from './outcomes.js';
 export * from './parse-call.js';
 export type { WorkerSite } from './perform.js';
 export * from './planner-side.js';
 export { SharedResults } from './sharing/shared-results.js';
-export { readStateCall, runsStates, type StateCall } from './state-call.js';
+export { readStateCall, runsStates, stateFunctionNames, type StateCall } from './state-call.js';
 export { isStateJob } from './work.js';
 export * from './worker-side.js';

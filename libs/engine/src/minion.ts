@@ -2,6 +2,7 @@ import { matchFunctions } from '@saltern/compile';
 import { withOptions } from '@saltern/config';
 import {
   ArgumentError,
+  functionHint,
   HostError,
   type Config,
   type ExecutionFunction,
@@ -14,7 +15,6 @@ import {
   type Minion,
   type WritableHost,
 } from '@saltern/contracts';
-import { didYouMean } from '@saltern/diagnostics';
 import { hostFunctions } from '@saltern/host/functions';
 import { Dict, type Eventually, type Value } from '@saltern/python';
 import { dataFunctions, renderText } from '@saltern/render';
@@ -101,7 +101,7 @@ function functionTable({ functions, reachHost }: MinionParts): FunctionTable {
     call(call, minion) {
       const definition = findFunction(call.fun, functions);
       if (!definition) {
-        const hint = didYouMean(call.fun, functionNames(functions)) ?? '';
+        const hint = functionHint(call.fun, functionNames(functions)) ?? '';
         throw new ArgumentError(`There is no function '${call.fun}'. ${hint}`.trim());
       }
       return definition.runs === 'anywhere' ? definition.invoke(call, minion) : reachHost(definition, call, minion);

@@ -89,7 +89,7 @@ function onPlanner(config: Config): HostAccess {
   };
 }
 
-function compileSite(site: PlannerSite): CompileSite {
+export function compileSite(site: PlannerSite): CompileSite {
   const { host, functions, log } = site;
   // Templates may change what they are given, and the profile and the planner's options outlive this compile.
   const config = withOptions(site.config, copyData(site.config.opts));

@@ -1,5 +1,13 @@
-import { arg, ExitCode, readArguments, type CallOutcome, type FunctionCall, type Minion } from '@saltern/contracts';
-import { didYouMean, errorAt, hasErrors, warningAt, withoutRepeats, type Problem } from '@saltern/diagnostics';
+import {
+  arg,
+  ExitCode,
+  functionHint,
+  readArguments,
+  type CallOutcome,
+  type FunctionCall,
+  type Minion,
+} from '@saltern/contracts';
+import { errorAt, hasErrors, warningAt, withoutRepeats, type Problem } from '@saltern/diagnostics';
 import type { Plan } from '@saltern/plan';
 import { Dict, type Value } from '@saltern/python';
 import { minionOf, optionsFor, pillarAt, type CompileSite } from './compile-site.js';
@@ -104,7 +112,7 @@ const WITHOUT_PILLAR = /^(test\.(ping|version)|sys\.\w+)$/;
 
 async function prepareFunction(call: FunctionCall, site: CompileSite): Promise<PreparedWork<never>> {
   if (!findFunction(call.fun, site.functions)) {
-    const hint = didYouMean(call.fun, [...stateFunctionNames(), ...functionNames(site.functions)]);
+    const hint = functionHint(call.fun, [...stateFunctionNames(), ...functionNames(site.functions)]);
     return done(refusal([errorAt(undefined, 'unknown-function', `There is no function '${call.fun}'`, { hint })]));
   }
   const work = { kind: 'function', call, grains: site.grains, options: new Dict() } as const;

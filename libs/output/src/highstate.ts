@@ -1,11 +1,12 @@
 import { countsAsFailure, type StateResult } from '@saltern/contracts';
 import { formatOrigin, formatProblem, type Problem } from '@saltern/diagnostics';
-import { str } from '@saltern/python';
+import { Dict, str } from '@saltern/python';
 import type { Color, Paint } from './colors.js';
 import { formatNested } from './nested.js';
 import { printable, printableLine } from './printable.js';
 import { roundedMs, timeOfDay } from './return-value.js';
 import { formatSummary } from './state-summary.js';
+import { resultsIn, returnsIn } from './step-returns.js';
 
 /** Salt's `state_output` modes. With `_id` after it, a mode shows IDs in place of names. */
 export const STATE_OUTPUTS = ['full', 'terse', 'mixed', 'changes'].flatMap((mode) => [mode, `${mode}_id`]);
@@ -27,7 +28,7 @@ export function formatStates(host: string, results: readonly StateResult[], styl
     if (quiet && style.stateVerbose === false) return [];
     const name = byId ? state.id : str(state.name);
     const brief = mode === 'terse' || (mode === 'mixed' && state.result !== false) || (mode === 'changes' && quiet);
-    return brief ? formatBrief(state, name, paint) : formatFull(state, name, paint);
+    return brief ? formatBrief(state, name, paint) : formatFull(state, name, style, paint);
   });
   return [heading, ...body, ...formatSummary(host, results, paint)];
 }
@@ -56,7 +57,19 @@ function warningLines({ warnings }: StateResult, paint: Paint): string[] {
   return warnings?.length ? [paint('red', field('Warnings', warnings.join('\n')))] : [];
 }
 
-function formatFull(state: StateResult, name: string, paint: Paint): string[] {
+/** The hosts of an orchestration's step each print as a run of their own. */
+function formatChanges(changes: Dict, style: StateStyle, paint: Paint): string[] {
+  const returns = returnsIn(changes);
+  if (!returns) return changes.size > 0 ? formatNested(changes, VALUE_COLUMN, paint) : [];
+  const lines = [...returns].flatMap(([host, returned]) => {
+    const results = resultsIn(returned);
+    if (results) return formatStates(printableLine(str(host)), results, style, paint);
+    return formatNested(new Dict([[host, returned]]), 0, paint);
+  });
+  return lines.map((line) => line.replace(/^(?=.)/gm, ' '.repeat(VALUE_COLUMN)));
+}
+
+function formatFull(state: StateResult, name: string, style: StateStyle, paint: Paint): string[] {
   const fields = [
     '----------',
     field('ID', state.id),
@@ -71,7 +84,7 @@ function formatFull(state: StateResult, name: string, paint: Paint): string[] {
   ];
   return [
     ...fields.map((line) => paint(colorOf(state), line)),
-    ...(state.changes.size > 0 ? formatNested(state.changes, VALUE_COLUMN, paint) : []),
+    ...formatChanges(state.changes, style, paint),
     ...warningLines(state, paint),
   ];
 }

@@ -4,3 +4,4 @@ export { STATE_OUTPUTS, type StateStyle } from './highstate.js';
 export * from './host-return.js';
 export * from './printable.js';
 export { returnValue } from './return-value.js';
+export { runnerReturn } from './step-returns.js';

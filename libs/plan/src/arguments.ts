@@ -37,6 +37,7 @@ export function unknownFunction(chunk: Chunk, states: StateSet): Problem {
   const names = Object.keys(states);
   const siblings = names.filter((each) => each.startsWith(`${chunk.module}.`));
   const hint =
+    (chunk.module === 'salt' ? 'It is a step of an orchestration: use saltern orchestrate.' : undefined) ??
     didYouMean(name, names) ??
     (siblings.length > 0 ? `There are ${siblings.join(', ')}.` : `There is no state module '${chunk.module}'.`);
   const message = `'${chunk.id}' calls ${name}, which is not a state function that Saltern has`;

@@ -1,5 +1,4 @@
-import { ArgumentError, HostError, type Chunk, type Minion } from '@saltern/contracts';
-import { didYouMean } from '@saltern/diagnostics';
+import { ArgumentError, functionHint, HostError, type Chunk, type Minion } from '@saltern/contracts';
 import { statPath } from '@saltern/host/files';
 import { CONDITION_OPTIONS } from '@saltern/plan';
 import { Dict, isTruthy, repr, sequenceOf, str, type Value } from '@saltern/python';
@@ -90,7 +89,7 @@ export class Conditions {
     const { functions } = this.minion;
     const fun = str(entry.get('fun') ?? null);
     if (!functions.has(fun)) {
-      const hint = didYouMean(fun, functions.names()) ?? '';
+      const hint = functionHint(fun, functions.names()) ?? '';
       throw new ArgumentError(`${keyword} calls ${fun}, which is not a function. ${hint}`.trim(), keyword);
     }
     const slots = new Slots(this.minion, this.warn);

@@ -8,6 +8,8 @@ export interface RunOptions {
   readonly test: boolean;
   readonly failhard: boolean;
   readonly ledger?: Ledger;
+  /** The states can pick up an attempt that an earlier process left unfinished, so none is failed as interrupted. */
+  readonly rejoins?: boolean;
   /** Aborting it lets the chunks in flight finish, and then throws `RunStopped`. The ledger can resume the run. */
   readonly stop?: AbortSignal;
   /** A minion whose host functions use this host, each after awaiting `beforeUse`. */

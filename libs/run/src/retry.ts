@@ -46,7 +46,7 @@ export class Attempts {
     const { policy, earlier, step } = this;
     const history = this.record.historyOf(step);
     let last =
-      history?.unfinishedSince === undefined
+      history?.unfinishedSince === undefined || this.options.rejoins
         ? await this.tryAt(history?.retryAt)
         : interrupted(history.unfinishedSince);
     if (!policy) return last.report;

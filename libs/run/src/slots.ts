@@ -1,5 +1,4 @@
-import { ArgumentError, type FunctionCall, type Minion } from '@saltern/contracts';
-import { didYouMean } from '@saltern/diagnostics';
+import { ArgumentError, functionHint, type FunctionCall, type Minion } from '@saltern/contracts';
 import { Dict, type Value } from '@saltern/python';
 import { traverse } from '@saltern/render';
 import { mayBeInSalt } from './salt-modules.js';
@@ -50,7 +49,7 @@ export class Slots {
     const lacking = slot && !this.minion.functions.has(slot.call.fun) ? slot.call.fun : undefined;
     // Salt would have put a value here, so the slot's own text must not reach a shell or a file.
     if (lacking && mayBeInSalt(lacking)) {
-      const hint = didYouMean(lacking, this.minion.functions.names()) ?? '';
+      const hint = functionHint(lacking, this.minion.functions.names()) ?? '';
       throw new ArgumentError(`A slot calls ${lacking}, which Saltern does not have. ${hint}`.trim());
     }
     if (!slot || lacking) {

@@ -6,6 +6,7 @@ import { decodeValue, decodeWire, encodeWire, type Dict } from '@saltern/python'
 import { PlannerKeys, Sealer } from '@saltern/queue';
 import { gatherMine } from '../mine/gather-mine.js';
 import { MineReader } from '../mine/mine-reader.js';
+import { renderOrchestration } from '../orchestrations/render.js';
 import { gitCommitOf } from '../snapshots/git-commit.js';
 import { checkCall } from './check-call.js';
 import { compileHost } from './compile-host.js';
@@ -34,6 +35,10 @@ const procedures: ThreadProcedures = {
   match: (request) =>
     matchHosts(bench, { ...request, functionsFor: (host) => mine.functions(host, request.trees, 'current') }),
   compile: (request) => compileHost(bench, request, mine.functions(request.host, request.trees, 'current')),
+  orchestrate(request) {
+    const planner = { id: request.planner, profileHash: 'planner' };
+    return renderOrchestration(bench, request, mine.functions(planner, request.trees, 'current'));
+  },
   async pillar({ host, trees, call }) {
     const site = await bench.site(host, trees, mine.functions(host, trees, 'current'));
     return encodeWire(await wholePillar(site, decodeWire(call) as FunctionCall));

@@ -2,6 +2,7 @@
 import type { Config } from '@saltern/contracts';
 import type { Guard } from '@saltern/diagnostics';
 import type { OutcomeSummary } from '@saltern/monitoring';
+import type { PreparedOrchestration } from '@saltern/orchestration';
 import type { Json } from '@saltern/python';
 import type { MineItem, Step, Target, Trees } from '@saltern/queue';
 
@@ -61,6 +62,14 @@ export interface CompileResult {
     | { readonly kind: 'answered'; readonly sealed: Uint8Array; readonly summary: OutcomeSummary };
 }
 
+export interface OrchestrateRequest {
+  /** The ID to render under. */
+  readonly planner: string;
+  readonly trees: Trees;
+  readonly call: string;
+  readonly mayUsePlanner: boolean;
+}
+
 interface HostRequest {
   readonly host: HostRef;
   readonly trees: Trees;
@@ -86,6 +95,7 @@ export interface ThreadProcedures {
     trees: Trees;
   }): Promise<string[]>;
   compile(request: CompileRequest): Promise<CompileResult>;
+  orchestrate(request: OrchestrateRequest): Promise<PreparedOrchestration>;
   pillar(request: HostRequest & { call: string }): Promise<string>;
   answerMine(request: HostRequest & { call: string }): Promise<string>;
   gatherMine(request: HostRequest): Promise<GatheredMine>;

@@ -37,13 +37,19 @@ export class Workbench {
     return this.profiles.get(`${id} ${profileHash}`, fetch);
   }
 
+  open(trees: Trees): Pick<PlannerSite, 'states' | 'pillars'> {
+    return {
+      states: this.trees.get(`states ${trees.states}`, () => this.states.open(trees.states)),
+      pillars: this.trees.get(`pillars ${trees.pillars}`, () => this.pillars.open(trees.pillars)),
+    };
+  }
+
   /** A site that cannot ask the host, which is all that pillar needs. */
   async site(host: HostRef, trees: Trees, functions: PlannerSite['functions']): Promise<PlannerSite> {
     return {
       config: this.config,
       host: await this.profile(host),
-      states: this.trees.get(`states ${trees.states}`, () => this.states.open(trees.states)),
-      pillars: this.trees.get(`pillars ${trees.pillars}`, () => this.pillars.open(trees.pillars)),
+      ...this.open(trees),
       functions,
       shared: this.shared,
       askHost: ({ fun }) => Promise.reject(new HostError(`${fun} cannot be called here`)),

@@ -1,8 +1,8 @@
-import { setMaxListeners } from 'node:events';
 import { Inject, Injectable } from '@nestjs/common';
-import { LeaseLost, Stores, type RolloutLease } from '@saltern/queue';
+import { Stores, type RolloutLease } from '@saltern/queue';
 import { HostDirectory } from '../hosts/host-directory.js';
-import { faultOf, PlannerLog } from '../log.js';
+import { LeaseKeeper, RENEWALS_PER_LEASE } from '../lease-keeper.js';
+import { PlannerLog } from '../log.js';
 import { PlannerSettings } from '../settings.js';
 import { RetentionService } from '../upkeep/retention.service.js';
 import { NoticeService } from '../webhooks/notice.service.js';
@@ -10,13 +10,10 @@ import { assignmentOf, HostWork } from './host-work.service.js';
 import { RolloutDriver } from './rollout-driver.js';
 import { RolloutState } from './rollout-state.js';
 
-const RENEWALS_PER_LEASE = 5;
-
 /** Sees that every active rollout has a planner. Whichever planner takes its lease drives it. */
 @Injectable()
 export class Supervisor {
-  private readonly driving = new Map<string, { readonly stop: AbortController; readonly done: Promise<void> }>();
-  private stopping = false;
+  private readonly keeper: LeaseKeeper<RolloutLease>;
 
   constructor(
     @Inject(Stores) private readonly stores: Stores,
@@ -26,7 +23,11 @@ export class Supervisor {
     @Inject(RetentionService) private readonly retention: RetentionService,
     @Inject(PlannerSettings) private readonly settings: PlannerSettings,
     @Inject(PlannerLog) private readonly log: PlannerLog,
-  ) {}
+  ) {
+    const { leaseMs } = settings;
+    const take = (id: string) => stores.lease(id, leaseMs);
+    this.keeper = new LeaseKeeper({ kind: 'rollout', leaseMs, take, drive: this.drive.bind(this) }, log);
+  }
 
   get lookEveryMs(): number {
     return this.settings.leaseMs / RENEWALS_PER_LEASE;
@@ -36,44 +37,12 @@ export class Supervisor {
     for (const id of await this.stores.rollouts.activeIds()) this.adopt(id);
   }
 
-  /** Does nothing if a planner has it already. */
   adopt(id: string): void {
-    if (this.stopping || this.driving.has(id)) return;
-    const stop = new AbortController();
-    setMaxListeners(0, stop.signal);
-    const done = this.driveUnderLease(id, stop)
-      .catch((error: unknown) => {
-        if (this.stopping) return;
-        if (error instanceof LeaseLost)
-          this.log.warn({ rollout: id }, 'Lost the lease. The rollout goes on from Redis.');
-        else this.log.error({ rollout: id, ...faultOf(error) }, 'Cannot drive the rollout. It will be tried again.');
-      })
-      .finally(() => this.driving.delete(id));
-    this.driving.set(id, { stop, done });
+    this.keeper.adopt(id);
   }
 
-  /** Hands every rollout back, so that another planner need not wait for the leases to run out. */
-  async stop(): Promise<void> {
-    this.stopping = true;
-    const drivers = [...this.driving.values()];
-    for (const { stop } of drivers) stop.abort();
-    await Promise.all(drivers.map(({ done }) => done));
-  }
-
-  private async driveUnderLease(id: string, stop: AbortController): Promise<void> {
-    const lease = await this.stores.lease(id, this.settings.leaseMs);
-    if (!lease) return;
-    const renewal = setInterval(
-      () => void lease.renew().catch((error: unknown) => stop.abort(error)),
-      this.lookEveryMs,
-    );
-    try {
-      await this.drive(lease, stop.signal);
-    } finally {
-      clearInterval(renewal);
-      stop.abort();
-      await lease.release();
-    }
+  stop(): Promise<void> {
+    return this.keeper.stop();
   }
 
   private async drive(lease: RolloutLease, signal: AbortSignal): Promise<void> {

@@ -7,8 +7,10 @@ import {
   type RolloutHead,
   type RolloutStatus,
   type RolloutView,
+  type Trigger,
 } from '@saltern/queue';
-import { AuditService } from '../auth/audit.service.js';
+import { AuditService, type Actor } from '../auth/audit.service.js';
+import type { Limits } from '../auth/permissions.js';
 import { HostDirectory } from '../hosts/host-directory.js';
 import type { Principal } from '../http/access.js';
 import { HistoryService } from './history.service.js';
@@ -28,6 +30,14 @@ const ACCEPTED_WHEN: Readonly<Record<Command, readonly RolloutStatus[]>> = {
 };
 
 const NOT_REACHED: readonly HostStatus[] = ['skipped', 'cancelled', 'busy'];
+
+const AUDITED_AS: Readonly<Record<Trigger, string>> = {
+  api: 'rollout.start',
+  schedule: 'rollout.start',
+  orchestration: 'rollout.start',
+  retry: 'rollout.retry',
+  webhook: 'webhook.fire',
+};
 
 const once = (key: string | undefined) => (key === undefined ? undefined : { key });
 
@@ -102,13 +112,12 @@ export class CommandService {
     return this.launch(order, caller, { trigger: 'retry', retryOf: id, trees, idempotency: once(idempotencyKey) });
   }
 
-  async launch(order: Order, caller: Principal, launch: Omit<Launch, 'by'>): Promise<Launched> {
+  async launch(order: Order, caller: Limits & Actor, launch: Omit<Launch, 'by'>): Promise<Launched> {
     const launched = await this.launcher.launch(order, { ...launch, by: caller });
-    const action = { api: 'rollout.start', schedule: 'rollout.start', retry: 'rollout.retry', webhook: 'webhook.fire' }[
-      launch.trigger
-    ];
-    const detail = [order.function, ...(order.sls ?? []), 'on', order.target.expression].join(' ');
-    if (!launched.repeated) await this.audit.record(caller, action, launched.head.rollout.id, detail);
+    const step = launch.orchestration === undefined ? [] : ['in orchestration', launch.orchestration];
+    const detail = [order.function, ...(order.sls ?? []), 'on', order.target.expression, ...step].join(' ');
+    if (!launched.repeated)
+      await this.audit.record(caller, AUDITED_AS[launch.trigger], launched.head.rollout.id, detail);
     return launched;
   }
 }

@@ -1,14 +1,13 @@
-import { randomInt } from 'node:crypto';
-import { ConflictException, Inject, Injectable, UnprocessableEntityException } from '@nestjs/common';
+import { ConflictException, Inject, Injectable } from '@nestjs/common';
 import { ArgumentError } from '@saltern/contracts';
-import { didYouMean, errorAt, ProblemError } from '@saltern/diagnostics';
-import { SEALED_AT, Stores, type Rollout, type RolloutHead, type Target, type Trees } from '@saltern/queue';
-import { hostFilter, requireFunctions, requireHosts, type Limits } from '../auth/permissions.js';
+import { errorAt, ProblemError } from '@saltern/diagnostics';
+import { newJobId, SEALED_AT, Stores, type Rollout, type RolloutHead, type Trees } from '@saltern/queue';
+import { requireFunctions } from '../auth/permissions.js';
 import { ThreadPool } from '../compile/thread-pool.js';
 import { RolloutState } from '../driver/rollout-state.js';
 import { Supervisor } from '../driver/supervisor.service.js';
-import { HostDirectory, refOf } from '../hosts/host-directory.js';
 import type { Declared } from '../named-settings.js';
+import { HostSelector, type Selection } from './host-selector.service.js';
 import { strategyOf, targetOf, type RolloutRequest } from './rollout-request.js';
 
 /** What to run and where, checked. `call` is wire text, and may hold secrets. */
@@ -16,8 +15,7 @@ export interface Order extends Pick<Rollout, 'function' | 'sls' | 'test' | 'targ
   readonly call: string;
 }
 
-export interface Launch extends Pick<Rollout, 'trigger' | 'retryOf'> {
-  readonly by: Limits;
+export interface Launch extends Selection, Pick<Rollout, 'retryOf' | 'orchestration'> {
   /** A second launch by the same caller with the same key starts nothing. */
   readonly idempotency?: { readonly key: string; readonly seconds?: number };
   /** Those of an earlier rollout, in place of a new snapshot. */
@@ -32,19 +30,14 @@ export interface Launched {
   readonly repeated: boolean;
 }
 
-const IDEMPOTENCY_SECONDS = 7 * 86_400;
-
-/** Salt's form of a job ID, which sorts by time: UTC to the millisecond, then three random digits. */
-function newRolloutId(now: number): string {
-  return new Date(now).toISOString().replace(/\D/g, '') + String(randomInt(1000)).padStart(3, '0');
-}
+export const IDEMPOTENCY_SECONDS = 7 * 86_400;
 
 /** Starts rollouts, whatever triggers them. */
 @Injectable()
 export class LaunchService {
   constructor(
     @Inject(ThreadPool) private readonly pool: ThreadPool,
-    @Inject(HostDirectory) private readonly directory: HostDirectory,
+    @Inject(HostSelector) private readonly selector: HostSelector,
     @Inject(Supervisor) private readonly supervisor: Supervisor,
     @Inject(Stores) private readonly stores: Stores,
   ) {}
@@ -71,7 +64,8 @@ export class LaunchService {
   async launch(order: Order, launch: Launch): Promise<Launched> {
     const { rollouts, sealer } = this.stores;
     const { call, ...asked } = order;
-    const { by, trigger, retryOf } = launch;
+    const { by, trigger, retryOf, orchestration } = launch;
+    const origin = { trigger, startedBy: by.name, retryOf, orchestration };
     requireFunctions(by, order);
     const idempotency = launch.idempotency && {
       key: sealer.mark(trigger, by.name, launch.idempotency.key),
@@ -82,10 +76,10 @@ export class LaunchService {
     if (earlier) return earlier;
 
     const trees = launch.trees ?? (await this.pool.call('snapshot', undefined));
-    const matched = await this.hostsOf(order.target, trees, launch);
+    const matched = await this.selector.select(order.target, trees, launch);
     while (!earlier) {
       const createdAt = Date.now();
-      const rollout = { id: newRolloutId(createdAt), ...asked, trigger, startedBy: by.name, retryOf, trees, createdAt };
+      const rollout = { id: newJobId(createdAt), ...asked, ...origin, trees, createdAt };
       const state = RolloutState.begin(rollout, matched, launch.busy);
       const { hosts = [], events = [] } = state.takeCommit() ?? {};
       const { progress } = state;
@@ -108,35 +102,5 @@ export class LaunchService {
     const head = await this.stores.rollouts.head(start.rollout);
     if (head) return { head, repeated: true };
     throw new ConflictException(`This idempotency key started rollout ${start.rollout}, which has left the history`);
-  }
-
-  private async hostsOf(target: Target, trees: Trees, { by, trigger }: Launch): Promise<string[]> {
-    const fleet = await this.directory.now();
-    const hosts = Array.from(fleet.values(), refOf);
-    const isOwn = hostFilter(by);
-    const own = hosts.filter(({ id }) => isOwn(id));
-    const hintFor = (typed: string) =>
-      didYouMean(
-        typed,
-        own.map(({ id }) => id),
-      ) ?? '';
-    if (target.type === 'list' && target.expression.length > 0) {
-      const listed = [...new Set([target.expression].flat())];
-      requireHosts(by, listed);
-      const unknown = listed.filter((id) => !fleet.has(id));
-      // One deleted host must not stop a schedule for the others. Its rollouts name it as offline.
-      if (unknown.length === 0 || trigger === 'schedule') return listed;
-      throw new UnprocessableEntityException(
-        `No accepted host has the ID ${unknown.join(', ')}. ${hintFor(unknown[0] ?? '')}`.trim(),
-      );
-    }
-    const matched = await this.pool.call('match', { target, trees, hosts, pillarOnlyOf: own });
-    if (matched.length === 0) {
-      const expression = String(target.expression);
-      const hint = fleet.size === 0 ? 'No host has been accepted yet: see saltern key.' : hintFor(expression);
-      throw new UnprocessableEntityException(`No host matches the target '${expression}'. ${hint}`.trim());
-    }
-    requireHosts(by, matched);
-    return matched;
   }
 }

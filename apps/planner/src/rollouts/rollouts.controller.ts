@@ -28,7 +28,7 @@ const listQuery = pageQuerySchema.extend({
   schedule: nameSchema.optional(),
 });
 const hostsQuery = pageQuerySchema.extend({ status: z.enum([...HOST_STAGES, ...HOST_ENDINGS]).optional() });
-const reportQuery = z.strictObject({ format: z.enum(['json', 'wire']).default('json') });
+export const reportQuery = z.strictObject({ format: z.enum(['json', 'wire']).default('json') });
 const approveBody = z
   .strictObject({ wave: z.int().optional().describe('Refuse unless this is the wave that has just ended') })
   .default({});

@@ -6,7 +6,7 @@ import { hostCountOf } from '../rollouts/views.js';
 import { PlannerSettings } from '../settings.js';
 
 /** Time for a terminal to fetch the results of a rollout that newer ones have already pushed out of the history. */
-const READING_TIME_MS = 5000;
+export const READING_TIME_MS = 5000;
 
 /** An event that every known reader has passed stays this long, for readers that keep no checkpoint. */
 const READ_EVENTS_MS = 300_000;
@@ -48,10 +48,13 @@ export class RetentionService {
   async sweepSnapshots(): Promise<void> {
     const used: Trees[] = [];
     for await (const { rollout } of this.history(200)) used.push(rollout.trees);
+    const { orchestrations } = this.stores;
+    for (const { orchestration } of await orchestrations.heads(await orchestrations.activeIds()))
+      used.push(orchestration.trees);
     await this.pool.call('sweep', used);
   }
 
-  /** Never removes a rollout that is still active. */
+  /** Never removes a rollout that is still active, or a step of an orchestration that is. */
   private async trimUpTo(lastInExcess: string | undefined): Promise<void> {
     const { rollouts } = this.stores;
     const { ageMs } = this.settings.history;
@@ -60,6 +63,8 @@ export class RetentionService {
     for await (const { rollout, progress } of this.history(5)) {
       const inExcess = lastInExcess !== undefined && rollout.id <= lastInExcess;
       if (!inExcess && now - rollout.createdAt < ageMs) return;
+      if (rollout.orchestration && (await this.stores.orchestrations.activeIds()).includes(rollout.orchestration))
+        continue;
       const endedMsAgo = active.includes(rollout.id) ? 0 : now - (progress.finishedAt ?? now);
       if (endedMsAgo > ageMs || (inExcess && endedMsAgo > READING_TIME_MS)) await rollouts.delete(rollout.id);
     }

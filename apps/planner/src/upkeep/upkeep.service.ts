@@ -3,6 +3,8 @@ import { Stores } from '@saltern/queue';
 import { Supervisor } from '../driver/supervisor.service.js';
 import { faultOf, PlannerLog } from '../log.js';
 import { MineService } from '../mine/mine.service.js';
+import { OrchestrationRetention } from '../orchestrations/retention.service.js';
+import { OrchestrationSupervisor } from '../orchestrations/supervisor.service.js';
 import { ScheduleService } from '../schedules/schedule.service.js';
 import { TickService } from '../schedules/tick.service.js';
 import { RetentionService } from './retention.service.js';
@@ -18,6 +20,8 @@ export class UpkeepService {
   constructor(
     @Inject(Supervisor) private readonly supervisor: Supervisor,
     @Inject(RetentionService) private readonly retention: RetentionService,
+    @Inject(OrchestrationSupervisor) private readonly orchestrations: OrchestrationSupervisor,
+    @Inject(OrchestrationRetention) private readonly orchestrationRetention: OrchestrationRetention,
     @Inject(ScheduleService) private readonly schedules: ScheduleService,
     @Inject(TickService) private readonly ticks: TickService,
     @Inject(MineService) private readonly mine: MineService,
@@ -29,6 +33,8 @@ export class UpkeepService {
     const { supervisor, retention } = this;
     void this.ticks.start(this.stopping.signal);
     this.repeat('adopt rollouts', supervisor.lookEveryMs, () => supervisor.adoptOrphans(), 0);
+    this.repeat('adopt orchestrations', supervisor.lookEveryMs, () => this.orchestrations.adoptOrphans(), 0);
+    this.repeat('trim orchestrations', 5000, () => this.orchestrationRetention.trim());
     this.repeat('trim the history', 5000, () => retention.trimHistory());
     this.share('mend the schedules', MINUTE, () => this.schedules.mend());
     this.share('gather the mine', MINUTE / 2, () => this.mine.gatherDue());

@@ -1,9 +1,15 @@
 export * from './api-views.js';
+export type { ChangeFeed } from './change-feed.js';
 export * from './event-stream.js';
 export type * from './fleet-event.js';
 export * from './fleet-status.js';
 export type { Standing } from './fleet-store.js';
+export { newJobId } from './job-id.js';
+export * from './lease.js';
 export type { MineEntry, MineItem } from './mine-store.js';
+export type { OrchestrationCommit, OrchestrationLease } from './orchestrations/orchestration-lease.js';
+export type * from './orchestrations/orchestration-store.js';
+export * from './orchestrations/orchestration.js';
 export type { Notice } from './outbox.js';
 export * from './own-turn.js';
 export { StoredVersionError } from './record.js';

@@ -1,4 +1,4 @@
-const PREFIX = 'saltern:store';
+export const PREFIX = 'saltern:store';
 
 /** Every Redis key of the stores. No host's Redis user can reach any of them. */
 export const KEYS = {
@@ -34,7 +34,7 @@ export function rolloutKeys(id: string) {
   };
 }
 
-/** Carries the ID of each rollout that has changed. */
+/** Carries the ID of each rollout or orchestration that has changed. */
 export const CHANGES_CHANNEL = `${PREFIX}:changes`;
 
 /** The prefix of the planner's own BullMQ queues. */

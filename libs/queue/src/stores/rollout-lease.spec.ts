@@ -3,7 +3,8 @@ import { RedisServer } from '../../../../test/support/fleet/redis-server.js';
 import { Scratch } from '../../../../test/support/fleet/scratch.js';
 import { EventStream, STREAM_START } from './event-stream.js';
 import { rolloutKeys } from './keys.js';
-import { LeaseLost, RolloutLease } from './rollout-lease.js';
+import { LeaseLost } from './lease.js';
+import { RolloutLease } from './rollout-lease.js';
 import { RolloutStore } from './rollout-store.js';
 
 const HOUR = 3600_000;

@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
-import { writeIf, type Condition, type Write } from './atomic.js';
+import type { Write } from './atomic.js';
 import { appendEvents, type FleetEvent } from './fleet-event.js';
 import type { Standing } from './fleet-store.js';
 import { CHANGES_CHANNEL, KEYS, rolloutKeys } from './keys.js';
+import { Lease } from './lease.js';
 import { writeRecord } from './record.js';
 import { hostField, type ReportPart } from './rollout-secrets.js';
 import { hostWrites } from './rollout-store.js';
@@ -29,37 +29,20 @@ export interface Commit {
   readonly scheduleSucceeded?: string;
 }
 
-/** Another planner has the rollout, or Redis no longer holds what this one last wrote. Start again from Redis. */
-export class LeaseLost extends Error {}
-
-/** The right to move one rollout on. Every write checks it in the same atomic step, so a stale planner writes nothing. */
-export class RolloutLease {
+export class RolloutLease extends Lease {
   private readonly keys;
-  private readonly isHeld: Condition;
 
   private constructor(
-    private readonly redis: Redis,
+    redis: Redis,
     readonly id: string,
-    token: string,
-    private readonly lengthMs: number,
+    lengthMs: number,
   ) {
+    super(redis, rolloutKeys(id).lease, lengthMs);
     this.keys = rolloutKeys(id);
-    this.isHeld = [['GET', this.keys.lease], token];
   }
 
-  /** Nothing when another planner holds it. */
-  static async take(redis: Redis, id: string, lengthMs: number): Promise<RolloutLease | undefined> {
-    const token = randomUUID();
-    const taken = await redis.set(rolloutKeys(id).lease, token, 'PX', lengthMs, 'NX');
-    return taken ? new RolloutLease(redis, id, token, lengthMs) : undefined;
-  }
-
-  renew(): Promise<void> {
-    return this.write([], [['PEXPIRE', this.keys.lease, this.lengthMs]]);
-  }
-
-  async release(): Promise<void> {
-    await writeIf(this.redis, [this.isHeld], [['DEL', this.keys.lease]]);
+  static take(redis: Redis, id: string, lengthMs: number): Promise<RolloutLease | undefined> {
+    return new RolloutLease(redis, id, lengthMs).take();
   }
 
   /** The revision check also stops a commit from applying twice when the client sends it again after a reconnect. */
@@ -95,9 +78,5 @@ export class RolloutLease {
 
   private dropJobs({ host }: HostRun): Write {
     return ['HDEL', this.keys.jobs, hostField(host, 'main'), hostField(host, 'health')];
-  }
-
-  private async write(conditions: readonly Condition[], writes: readonly Write[]): Promise<void> {
-    if (await writeIf(this.redis, [this.isHeld, ...conditions], writes)) throw new LeaseLost();
   }
 }

@@ -13,7 +13,7 @@ export const TARGET_TYPES = [
   'nodegroup',
 ] as const;
 
-export const TRIGGERS = ['api', 'webhook', 'schedule', 'retry'] as const;
+export const TRIGGERS = ['api', 'webhook', 'schedule', 'retry', 'orchestration'] as const;
 
 /** How a host's part in a rollout can end. Only `succeeded` is a success. */
 export const HOST_ENDINGS = [
@@ -86,6 +86,8 @@ export const rolloutSchema = z.object({
   /** The name of the token, webhook or schedule. */
   startedBy: z.string(),
   retryOf: z.string().optional(),
+  /** The ID of the orchestration that it is a step of. */
+  orchestration: z.string().optional(),
   trees: treesSchema,
   createdAt: time,
 });

@@ -4,6 +4,7 @@ import { ChangeFeed } from './change-feed.js';
 import { EventStream } from './event-stream.js';
 import { FleetStore } from './fleet-store.js';
 import { MineStore } from './mine-store.js';
+import { OrchestrationStore } from './orchestrations/orchestration-store.js';
 import { Outbox } from './outbox.js';
 import { RolloutLease } from './rollout-lease.js';
 import { RolloutSecrets } from './rollout-secrets.js';
@@ -19,6 +20,7 @@ export class Stores {
   readonly sealer: Sealer;
   readonly rollouts: RolloutStore;
   readonly secrets: RolloutSecrets;
+  readonly orchestrations: OrchestrationStore;
   readonly fleet: FleetStore;
   readonly events: EventStream;
   readonly schedules: ScheduleStore;
@@ -37,6 +39,7 @@ export class Stores {
     this.sealer = new Sealer(keys);
     this.rollouts = new RolloutStore(redis);
     this.secrets = new RolloutSecrets(redis, this.sealer);
+    this.orchestrations = new OrchestrationStore(redis, this.sealer);
     this.fleet = new FleetStore(redis);
     this.events = new EventStream(redis);
     this.schedules = new ScheduleStore(redis, this.sealer);

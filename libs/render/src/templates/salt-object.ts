@@ -1,4 +1,4 @@
-import { ArgumentError, HostError, type Minion } from '@saltern/contracts';
+import { ArgumentError, HostError, replacementFor, type Minion } from '@saltern/contracts';
 import { deeper, didYouMean } from '@saltern/diagnostics';
 import { requireDefined } from '@saltern/jinja';
 import { Dict, PyError, PyFunction, PyObject, sequenceOf, spend, withParameters } from '@saltern/python';
@@ -37,7 +37,9 @@ export class SaltFunctions extends PyObject {
   }
 
   override describeMissing(name: string): string {
-    return `Saltern has no ${name.includes('.') ? 'function' : 'functions in a module'} '${name}'`;
+    const missing = `Saltern has no ${name.includes('.') ? 'function' : 'functions in a module'} '${name}'`;
+    const replacement = replacementFor(name);
+    return replacement ? `${missing}. ${replacement}` : missing;
   }
 
   override iterate(): Iterable<Value> {

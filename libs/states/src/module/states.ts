@@ -2,6 +2,7 @@ import {
   arg,
   ArgumentError,
   failed,
+  functionHint,
   HostError,
   pending,
   satisfied,
@@ -25,7 +26,7 @@ function isFailure(returned: Value, depth = 0): boolean {
 }
 
 function unknown(fun: string, { functions }: Minion): Verdict {
-  return failed(`There is no function '${fun}'. ${didYouMean(fun, functions.names()) ?? ''}`.trim());
+  return failed(`There is no function '${fun}'. ${functionHint(fun, functions.names()) ?? ''}`.trim());
 }
 
 function checkNamed(fun: string, given: Dict, context: StateContext): Verdict {

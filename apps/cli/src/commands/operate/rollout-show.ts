@@ -51,6 +51,7 @@ function printRollout(rollout: RolloutView): void {
     Started: `${formatTime(rollout.createdAt)} by ${describeStarter(rollout)}`,
     Finished: formatTime(rollout.finishedAt),
     'Retry of': rollout.retryOf,
+    'Step of': rollout.orchestration && `orchestration ${rollout.orchestration}`,
     Commit: rollout.commit,
     Snapshot: rollout.snapshot,
     Wave: waveSizes.length > 1 ? `${wave} of ${waveSizes.length} (sizes ${waveSizes.join(', ')})` : undefined,

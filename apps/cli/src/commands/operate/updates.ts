@@ -39,18 +39,19 @@ async function* messagesOf(response: IncomingMessage): AsyncGenerator<Map<string
 }
 
 /** Every update of a rollout up to its end, across lost connections and restarts of the planner. */
-export async function* updatesOf(client: ApiClient, id: string, onOutage: () => void): AsyncGenerator<RolloutUpdate> {
+export function updatesOf(client: ApiClient, id: string, onOutage: () => void): AsyncGenerator<RolloutUpdate> {
+  return eventsOf(client, `/v1/rollouts/${id}/events`, onOutage);
+}
+
+export async function* eventsOf<T>(client: ApiClient, path: string, onOutage: () => void): AsyncGenerator<T> {
   let lastId = '0';
   for (;;) {
-    const response = await patiently(
-      () => client.stream(`/v1/rollouts/${id}/events`, { 'last-event-id': lastId }),
-      onOutage,
-    );
+    const response = await patiently(() => client.stream(path, { 'last-event-id': lastId }), onOutage);
     for await (const message of messagesOf(response)) {
       const data = message.get('data');
       if (data === undefined) continue;
       lastId = message.get('id') ?? lastId;
-      yield JSON.parse(data) as RolloutUpdate;
+      yield JSON.parse(data) as T;
       if (message.get('event') === 'end') return;
     }
     await sleep(RETRY_MS);

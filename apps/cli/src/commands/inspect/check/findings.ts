@@ -1,9 +1,11 @@
 import { formatOrigin, hasErrors, type Problem } from '@saltern/diagnostics';
-import { pillarMinionFor } from '@saltern/engine';
+import { pillarMinionFor, type Inspection } from '@saltern/engine';
+import { isOrchestration, orchestrationProblems } from '@saltern/orchestration';
 import { cached } from '@saltern/plan';
+import { argumentProblems } from '@saltern/run';
+import { builtInStates } from '@saltern/states';
 import type { Subject } from '../subject.js';
 import { emptyAnswer, inspectWithoutHost } from '../without-host.js';
-import { argumentProblems } from './arguments.js';
 import { emptyHighstate } from './empty-highstate.js';
 import { grainTargetWarnings } from './grain-targets.js';
 import { SourceCheck } from './sources.js';
@@ -18,18 +20,26 @@ export interface Findings {
   readonly problems: readonly Finding[];
 }
 
+/** SLS files that are named, and have `salt.*` steps, are checked as `saltern orchestrate` would take them. */
+async function problemsIn({ problems, chunks, draft = { chunks, links: [] }, minion }: Inspection, { sls }: Subject) {
+  if (sls && isOrchestration(chunks)) return orchestrationProblems(problems, draft, minion);
+  const sources = new SourceCheck(minion);
+  const all = [problems];
+  for (const chunk of draft.chunks) all.push(argumentProblems(chunk, builtInStates), await sources.problemsOf(chunk));
+  return all.flat();
+}
+
 /** Checks each host in turn. A problem that several have, or that a loop repeats, is listed once. */
 export async function checkHosts(subjects: readonly Subject[], pinnedGrains: readonly string[]): Promise<Findings> {
   const hosts = [];
   const found = new Map<string, Finding>();
   for (const subject of subjects) {
     const { id } = subject.config;
-    const { problems, chunks, draft, minion } = await inspectWithoutHost(subject);
-    const sources = new SourceCheck(minion);
+    const inspection = await inspectWithoutHost(subject);
+    const { problems, chunks, minion } = inspection;
     const pillarMinion = pillarMinionFor({ ...subject, askHost: emptyAnswer });
-    const all = [problems, await grainTargetWarnings(pillarMinion, pinnedGrains)];
+    const all = [await problemsIn(inspection, subject), await grainTargetWarnings(pillarMinion, pinnedGrains)];
     if (!subject.sls && chunks.length === 0 && !hasErrors(problems)) all.push([emptyHighstate(minion)]);
-    for (const chunk of draft?.chunks ?? chunks) all.push(argumentProblems(chunk), await sources.problemsOf(chunk));
     for (const problem of all.flat()) {
       const key = `${problem.place ? formatOrigin(problem.place) : ''} ${problem.severity} ${problem.message}`;
       const finding = cached(found, key, (): Finding => ({ ...problem, hosts: [] }));

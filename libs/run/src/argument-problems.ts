@@ -1,13 +1,12 @@
-import { ArgumentError, readArgument, type Chunk, type StateFunction } from '@saltern/contracts';
+import { ArgumentError, readArgument, type Chunk, type StateFunction, type StateSet } from '@saltern/contracts';
 import { errorAt, type Problem } from '@saltern/diagnostics';
 import { readRetry, sortArguments, stateFor } from '@saltern/plan';
 import type { Dict } from '@saltern/python';
-import { holdsSlot } from '@saltern/run';
-import { builtInStates } from '@saltern/states';
+import { holdsSlot } from './slots.js';
 
 /** What the runner would say of a chunk's arguments when its turn came. */
-export function argumentProblems(chunk: Chunk): Problem[] {
-  const state = stateFor(chunk, builtInStates);
+export function argumentProblems(chunk: Chunk, states: StateSet): Problem[] {
+  const state = stateFor(chunk, states);
   if (!state) return [];
   const { given, problems } = sortArguments(chunk, state);
   return [...problems, ...typeProblems(chunk, state, given), ...readRetry(chunk).warnings];

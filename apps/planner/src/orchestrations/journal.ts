@@ -1,0 +1,97 @@
+import type { Ledger, LedgerRecord, StateResult } from '@saltern/contracts';
+import { decodeWire, encodeWire } from '@saltern/python';
+import type {
+  OrchestrationCommit,
+  OrchestrationEnding,
+  OrchestrationLease,
+  OrchestrationProgress,
+  OrchestrationStep,
+  OrchestrationStore,
+} from '@saltern/queue';
+
+export async function readLedger(store: OrchestrationStore, id: string): Promise<LedgerRecord[]> {
+  const records: LedgerRecord[] = [];
+  for await (const text of store.ledger(id)) records.push(decodeWire(text) as LedgerRecord);
+  return records;
+}
+
+export function countsOf(steps: readonly OrchestrationStep[]): OrchestrationProgress['counts'] {
+  const counts: OrchestrationProgress['counts'] = {};
+  for (const { status } of steps) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
+}
+
+function endOf({ result, skipped, changes, startedAt, durationMs }: StateResult): Partial<OrchestrationStep> {
+  if (skipped) return { status: 'skipped' };
+  const changed = result === null || changes.size > 0;
+  const times = { startedAt: Math.round(startedAt), finishedAt: Math.round(startedAt + durationMs) };
+  return { status: result === false ? 'failed' : 'succeeded', changed, ...times };
+}
+
+/** The runner's ledger, in Redis, together with what the API shows of each step. Only the lease's holder has one. */
+export class Journal implements Ledger {
+  private readonly attempts = new Map<string, number>();
+  private entries: number;
+  private written: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly lease: OrchestrationLease,
+    private revision: number,
+    private readonly steps: OrchestrationStep[],
+    readonly past: readonly LedgerRecord[],
+    /** Once it is aborted nothing more is written, so a step that was only let go of is never taken for failed. */
+    private readonly stop: AbortSignal,
+  ) {
+    this.entries = past.length;
+  }
+
+  append(record: LedgerRecord): Promise<void> {
+    const position = Number(record.step);
+    let changed: OrchestrationStep[] = [];
+    if (record.kind === 'started') {
+      this.attempts.set(record.step, record.attempt);
+      changed = this.update(position, ({ startedAt = record.at }) => ({ status: 'running', startedAt }));
+    } else if (record.kind === 'finished') changed = this.update(position, () => endOf(record.result));
+    return this.commit({ steps: changed, entry: { at: this.entries++, text: encodeWire(record) } });
+  }
+
+  /** The attempt that the runner is making. It appends `started` before each, also when it rejoins one. */
+  attemptOf(position: number): number {
+    return this.attempts.get(String(position)) ?? 1;
+  }
+
+  rolloutOf(position: number, attempt: number): string | undefined {
+    return this.steps[position]?.rollouts.find((each) => each.attempt === attempt)?.id;
+  }
+
+  noteRollout(
+    position: number,
+    rollout: OrchestrationStep['rollouts'][number],
+    hosts: readonly string[],
+  ): Promise<void> {
+    const steps = this.update(position, ({ rollouts }) => ({ rollouts: [...rollouts, rollout] }));
+    return this.commit({ steps, hosts });
+  }
+
+  /** `failhard` leaves steps that never had a turn. */
+  finish(ending: OrchestrationEnding): Promise<void> {
+    const unreached = this.steps.filter(({ status }) => status === 'waiting');
+    const steps = unreached.flatMap(({ position }) => this.update(position, () => ({ status: 'skipped' })));
+    return this.commit({ steps }, { ending, finishedAt: Date.now() });
+  }
+
+  /** The runner also has turns that are no step's own, such as predictions. Those change nothing here. */
+  private update(position: number, change: (step: OrchestrationStep) => Partial<OrchestrationStep>) {
+    const step = this.steps[position];
+    return step ? [(this.steps[position] = { ...step, ...change(step) })] : [];
+  }
+
+  /** Parallel steps write in turn, and none writes after one has failed to. */
+  private commit(change: Omit<OrchestrationCommit, 'revision' | 'progress'>, end?: Partial<OrchestrationProgress>) {
+    const progress = { counts: countsOf(this.steps), ...end };
+    return (this.written = this.written.then(() => {
+      this.stop.throwIfAborted();
+      return this.lease.commit({ ...change, progress, revision: this.revision++ });
+    }));
+  }
+}

@@ -1,0 +1,106 @@
+import { Body, Controller, Get, Headers, HttpCode, Inject, Param, Post, Query, Res } from '@nestjs/common';
+import { encodeWire } from '@saltern/python';
+import {
+  ORCHESTRATION_STATUSES,
+  orchestrationDetailSchema,
+  orchestrationReportSchema,
+  orchestrationViewSchema,
+  type OrchestrationReport,
+} from '@saltern/queue';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { Access, Caller, type Principal } from '../http/access.js';
+import { UpdateStreams } from '../http/update-streams.service.js';
+import { pageQuerySchema, pageSchema } from '../http/paging.js';
+import { idempotencyKey, valid } from '../http/validation.js';
+import { outcomeAsJson } from '../rollouts/outcome-views.js';
+import { reportQuery } from '../rollouts/rollouts.controller.js';
+import { OrchestrationHistory } from './history.service.js';
+import { orchestrationRequestSchema, type OrchestrationRequest } from './orchestration-request.js';
+import { OrchestrationService } from './orchestration.service.js';
+
+const listQuery = pageQuerySchema.extend({ status: z.enum(ORCHESTRATION_STATUSES).optional() });
+
+const Id = () => Param('id', valid(z.string().regex(/^\d{20}$/, "An orchestration's ID is 20 digits")));
+
+@Controller('v1/orchestrations')
+export class OrchestrationsController {
+  constructor(
+    @Inject(OrchestrationService) private readonly orchestrations: OrchestrationService,
+    @Inject(OrchestrationHistory) private readonly history: OrchestrationHistory,
+    @Inject(UpdateStreams) private readonly streams: UpdateStreams,
+  ) {}
+
+  @Post()
+  @Access('run', {
+    summary: 'Start an orchestration',
+    body: orchestrationRequestSchema,
+    returns: orchestrationViewSchema,
+    status: 201,
+    headers: {
+      'Idempotency-Key': 'Repeating a request with the same key starts nothing, and answers 200 with the first',
+    },
+  })
+  async start(
+    @Body(valid(orchestrationRequestSchema)) request: OrchestrationRequest,
+    @Headers('idempotency-key') key: unknown,
+    @Caller() caller: Principal,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ) {
+    const { view, repeated } = await this.orchestrations.start(request, caller, idempotencyKey.transform(key));
+    void reply.status(repeated ? 200 : 201).header('location', `/v1/orchestrations/${view.id}`);
+    return view;
+  }
+
+  @Get()
+  @Access('read', {
+    summary: 'List orchestrations, newest first',
+    query: listQuery,
+    returns: pageSchema(orchestrationViewSchema),
+  })
+  list(@Query(valid(listQuery)) query: z.infer<typeof listQuery>, @Caller() caller: Principal) {
+    return this.history.list(query, caller);
+  }
+
+  @Get(':id')
+  @Access('read', { summary: 'Show an orchestration and its steps', returns: orchestrationDetailSchema })
+  show(@Id() id: string, @Caller() caller: Principal) {
+    return this.history.detail(id, caller);
+  }
+
+  @Get(':id/results')
+  @Access('read', {
+    summary: 'Show the results of the steps that have finished',
+    query: reportQuery,
+    returns: orchestrationReportSchema,
+  })
+  async results(
+    @Id() id: string,
+    @Query(valid(reportQuery)) { format }: z.infer<typeof reportQuery>,
+    @Caller() caller: Principal,
+  ): Promise<OrchestrationReport> {
+    const { outcome, problems } = await this.history.report(id, caller);
+    return { outcome: format === 'wire' ? encodeWire(outcome) : outcomeAsJson(outcome), problems };
+  }
+
+  @Get(':id/events')
+  @Access('read', {
+    summary: 'Follow an orchestration: `update` events, then one `end`',
+    returns: orchestrationDetailSchema,
+    mediaType: 'text/event-stream',
+  })
+  async events(@Id() id: string, @Caller() caller: Principal, @Res() reply: FastifyReply) {
+    await this.history.find(id, caller);
+    await this.streams.serve(id, this.history.updates(id), reply.hijack().raw);
+  }
+
+  @Post(':id/cancel')
+  @HttpCode(200)
+  @Access('run', {
+    summary: 'Start no further step, and cancel the rollouts that are running',
+    returns: orchestrationViewSchema,
+  })
+  cancel(@Id() id: string, @Caller() caller: Principal) {
+    return this.orchestrations.cancel(id, caller);
+  }
+}

@@ -1,0 +1,68 @@
+import { HttpException, Inject, Injectable } from '@nestjs/common';
+import { HostError, type CallOutcome } from '@saltern/contracts';
+import type { HostReturn, StepOrder, StepRollout } from '@saltern/orchestration';
+import { decodeWire } from '@saltern/python';
+import { ownTurn, Stores, type HostRun, type Orchestration } from '@saltern/queue';
+import type { Limits } from '../auth/permissions.js';
+import { CommandService } from '../rollouts/command.service.js';
+import { NoHostMatches } from '../rollouts/host-selector.service.js';
+import { lookUntil } from './look-until.js';
+
+/** The rollouts that steps run as. Everything here is safe to repeat. */
+@Injectable()
+export class StepRollouts {
+  constructor(
+    @Inject(CommandService) private readonly commands: CommandService,
+    @Inject(Stores) private readonly stores: Stores,
+  ) {}
+
+  /**
+   * Gives the rollout's ID, or nothing if no host matches. `turn` names one attempt of one step. It is stored in the same
+   * atomic write as the rollout, so asking again, from any planner, finds that rollout and starts no other.
+   */
+  async start({ id, trees }: Orchestration, by: Limits, turn: string, { subset, ...order }: StepOrder) {
+    const launch = { trigger: 'orchestration', orchestration: id, trees, subset } as const;
+    try {
+      const { head } = await this.commands.launch(order, by, { ...launch, idempotency: { key: `${id} ${turn}` } });
+      return head.rollout.id;
+    } catch (error) {
+      if (error instanceof NoHostMatches) return undefined;
+      throw error instanceof HttpException ? new HostError(error.message) : error;
+    }
+  }
+
+  async ended(id: string, signal: AbortSignal): Promise<StepRollout> {
+    await this.untilEnd(id, signal);
+    const runs = [...(await this.stores.rollouts.hosts(id)).values()].sort((a, b) => (a.host < b.host ? -1 : 1));
+    if (runs.length === 0) throw new HostError(`Rollout ${id} has left the history, so what the step did is unknown`);
+    return { id, hosts: runs.map((run) => this.returnOf(id, run)) };
+  }
+
+  /** Goes by the rollouts themselves, since a planner can die between starting one and noting it. */
+  async cancelAll(orchestration: string, by: string): Promise<string[]> {
+    const { rollouts } = this.stores;
+    const own = (await rollouts.heads(await rollouts.activeIds())).filter(
+      ({ rollout, progress }) => rollout.orchestration === orchestration && !progress.ending,
+    );
+    const uncancelled = own.filter(({ controls }) => controls.cancelledBy === undefined);
+    await Promise.all(uncancelled.map(({ rollout }) => rollouts.control(rollout.id, 'cancelledBy', by)));
+    return own.map(({ rollout }) => rollout.id);
+  }
+
+  untilEnd(id: string, signal: AbortSignal): Promise<void> {
+    const hasEnded = async () => {
+      const head = await this.stores.rollouts.head(id);
+      return !head || head.progress.ending !== undefined;
+    };
+    return lookUntil(this.stores.changes, id, hasEnded, signal);
+  }
+
+  private returnOf(rollout: string, { host, status, states }: HostRun): HostReturn {
+    const outcome = async () => {
+      const text = await this.stores.secrets.report(rollout, host, 'main');
+      await ownTurn();
+      return text === undefined ? undefined : (decodeWire(text) as CallOutcome);
+    };
+    return { host, status, unchanged: status === 'succeeded' && states?.changed === 0, outcome };
+  }
+}

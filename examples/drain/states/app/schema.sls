@@ -1,0 +1,3 @@
+migrate:
+  cmd.run:
+    - name: appctl migrate {{ pillar.app.version }}

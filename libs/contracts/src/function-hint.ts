@@ -1,0 +1,14 @@
+import { didYouMean } from '@saltern/diagnostics';
+
+const INSTEAD_OF_PUBLISH =
+  'A host cannot start work on another. Use an orchestration, or prereq with a command: see docs/orchestration.md.';
+
+/** Advice for a function, or a module of them, that Saltern leaves out on purpose. */
+export function replacementFor(name: string): string | undefined {
+  return name === 'publish' || name.startsWith('publish.') ? INSTEAD_OF_PUBLISH : undefined;
+}
+
+/** What to tell somebody who has named a function that is not among the `known` ones. */
+export function functionHint(name: string, known: Iterable<string>): string | undefined {
+  return replacementFor(name) ?? didYouMean(name, known);
+}

@@ -1,0 +1,87 @@
+import { compileStates, mayLackStates } from '@saltern/compile';
+import { optionOrigin } from '@saltern/config';
+import { HostError, type Config, type FileServer, type FunctionSet, type Minion } from '@saltern/contracts';
+import { hasErrors, withoutRepeats, type Problem } from '@saltern/diagnostics';
+import { compileSite, minionOf, optionsFor, pillarAt, problemsOf, type HostAccess } from '@saltern/engine';
+import { collectGrains } from '@saltern/host/grains';
+import { buildPlan, functionOf, type Plan } from '@saltern/plan';
+import { Dict, isTruthy } from '@saltern/python';
+import type { OrchestrationCall } from './call.js';
+import { orchestrationProblems } from './problems.js';
+import { encodeScore } from './score.js';
+import { orderOfChunk, type StepOrder } from './step-order.js';
+import { stepStates } from './steps.js';
+
+export interface OrchestrationSite {
+  /** From `orchestratorId`. */
+  readonly id: string;
+  /** The planner's own. */
+  readonly config: Config;
+  readonly states: FileServer;
+  readonly pillars: FileServer;
+  readonly functions?: FunctionSet;
+  /** Whether the SLS may call functions such as `cmd.run`, which act on the planner's machine. */
+  readonly mayUsePlanner: boolean;
+}
+
+export interface PlannedStep {
+  readonly id: string;
+  readonly sls: string;
+  readonly function: string;
+  /** Absent for a step that starts no rollout. */
+  readonly order?: StepOrder;
+}
+
+/** With errors among the problems there is no score, and there are no steps. */
+export interface PreparedOrchestration {
+  readonly problems: readonly Problem[];
+  readonly test: boolean;
+  /** In the order of the plan. */
+  readonly steps: readonly PlannedStep[];
+  /** For `runOrchestration`. It holds pillar, so it must be sealed. */
+  readonly score?: string;
+}
+
+/** The ID that the pillar's top file is matched against. Salt adds `_master` unless the master file sets one. */
+export const orchestratorId = ({ id, opts }: Config) => (optionOrigin(opts, 'id') ? id : `${id}_master`);
+
+const keepOffPlanner: HostAccess = (_, { fun }) => {
+  throw new HostError(`${fun} would act on the planner's own machine, which only an admin token may ask for`);
+};
+
+/** Renders and validates an orchestration, as Salt does on the master: with its grains, and a pillar of its own. */
+export async function prepareOrchestration(
+  call: OrchestrationCall,
+  { id, mayUsePlanner, ...parts }: OrchestrationSite,
+): Promise<PreparedOrchestration> {
+  const test = call.test ?? isTruthy(parts.config.opts.get('test'));
+  const refused = (problems: readonly Problem[]) => ({ problems: withoutRepeats(problems), test, steps: [] });
+  try {
+    const host = { id, grains: collectGrains(parts.config).set('id', id), opts: parts.config.opts };
+    const site = compileSite({ ...parts, host, askHost: () => Promise.resolve(null) });
+    const { pillar, problems: pillarProblems } = await pillarAt(site, call);
+    if (hasErrors(pillarProblems)) return refused(pillarProblems);
+    const side = { ...site.pillars, files: parts.states, ...(!mayUsePlanner && { reachHost: keepOffPlanner }) };
+    const minion = minionOf(site, side, pillar, optionsFor({ ...call, test }));
+    const { plan, problems: planProblems } = await planSteps(call, minion);
+    const problems = withoutRepeats([...pillarProblems, ...planProblems]);
+    if (!plan || hasErrors(problems)) return refused(problems);
+    const mode = { test, failhard: isTruthy(minion.config.opts.get('failhard')) };
+    const steps = plan.chunks.map((chunk) => {
+      return { id: chunk.id, sls: chunk.sls, function: functionOf(chunk), order: orderOfChunk(chunk, mode) };
+    });
+    const maxParallel = minion.config.opts.get('state_max_parallel') ?? null;
+    const opts = new Dict(Object.entries({ ...mode, state_max_parallel: maxParallel }));
+    return { problems, test, steps, score: encodeScore({ plan, grains: minion.grains, pillar, opts }) };
+  } catch (error) {
+    return refused(problemsOf(error));
+  }
+}
+
+async function planSteps(call: OrchestrationCall, minion: Minion): Promise<{ plan?: Plan; problems: Problem[] }> {
+  const { chunks, excluded, problems } = await compileStates(minion, call);
+  const { plan, draft, ...planned } = buildPlan(chunks, { states: stepStates, strict: true, excluded });
+  // Where a mistake has cost the file some of its steps, a missing requisite would be a false alarm.
+  const sure = planned.problems.filter(({ code }) => !(mayLackStates(problems) && code.startsWith('missing-')));
+  return { plan, problems: orchestrationProblems([...problems, ...sure], draft, minion) };
+}

@@ -1,0 +1,117 @@
+// Every mistake in a step that can be found before a host is touched.
+import { compileTarget, hasSls } from '@saltern/compile';
+import { option } from '@saltern/config';
+import { arg, ArgumentError, functionHint, type Chunk, type Minion } from '@saltern/contracts';
+import { didYouMean, errorAt, hasErrors, warningAt, type Problem } from '@saltern/diagnostics';
+import { stateFunctionNames } from '@saltern/engine';
+import { functionOf, stateFor, type Plan } from '@saltern/plan';
+import { Dict, isTruthy, str } from '@saltern/python';
+import { argumentProblems, holdsSlot } from '@saltern/run';
+import { orderOfChunk, type StepOrder } from './step-order.js';
+import { stepStates } from './steps.js';
+
+/** Salt runs these on the master's own machine. */
+const ON_THE_PLANNER = ['onlyif', 'unless', 'creates', 'check_cmd', 'runas', 'umask'];
+
+const INSTEAD_OF = new Map([
+  ['salt.runner', 'Saltern has no runners. Use salt.function or salt.state on a host.'],
+  ['salt.parallel_runners', "Saltern has no runners. Use steps with 'parallel: True'."],
+  ['salt.wheel', 'Manage keys with saltern key, or enrol hosts with a join token.'],
+  ['salt.wait_for_event', 'There is no event bus. To wait for a host, call test.ping with expect_minions and retry.'],
+]);
+
+const ON_A_HOST =
+  "It would act on the planner's own machine. Put it in an SLS, and apply that to a host with salt.state.";
+
+const originOf = ({ origins }: Chunk, argument = '') => origins.args.get(argument) ?? origins.fun ?? origins.id;
+
+/** Whether these states were written for `saltern orchestrate`. */
+export const isOrchestration = (chunks: readonly Chunk[]) => chunks.some(({ module }) => module === 'salt');
+
+/** `found` is what compiling and planning found. What it says of unknown state functions is said better here. */
+export function orchestrationProblems(
+  found: readonly Problem[],
+  { chunks, links }: Pick<Plan, 'chunks' | 'links'>,
+  minion: Minion,
+): Problem[] {
+  const deaf = links.filter(({ kind, owners }) => kind === 'listen' && isOrchestration(owners));
+  return [
+    ...found.filter(({ code }) => code !== 'unknown-function'),
+    ...chunks.flatMap((chunk) => stepProblems(chunk, minion)),
+    ...deaf.map(({ requisite }) =>
+      errorAt(requisite.origin, 'cannot-listen', 'A step has no reaction to a change, so it cannot listen', {
+        hint: 'Use onchanges.',
+      }),
+    ),
+  ];
+}
+
+function stepProblems(chunk: Chunk, minion: Minion): Problem[] {
+  if (!stateFor(chunk, stepStates)) return [notAStep(chunk)];
+  const problems = [...argumentProblems(chunk, stepStates), ...plannerWork(chunk)];
+  if (problems.some(({ code }) => code === 'bad-argument' || code === 'slot-in-step')) return problems;
+  try {
+    const order = orderOfChunk(chunk, { test: false, failhard: false });
+    return order ? [...problems, ...orderProblems(chunk, order, minion), ...idleArguments(chunk, minion)] : problems;
+  } catch (error) {
+    if (!(error instanceof ArgumentError)) throw error;
+    // A misspelt `sls` is one mistake, and not two.
+    if (hasErrors(problems)) return problems;
+    return [...problems, errorAt(originOf(chunk, error.argument), 'bad-argument', error.message)];
+  }
+}
+
+function notAStep(chunk: Chunk): Problem {
+  const name = functionOf(chunk);
+  const isOwnModule = chunk.module === 'salt' || chunk.module === 'test';
+  const hint = INSTEAD_OF.get(name) ?? (isOwnModule ? didYouMean(name, Object.keys(stepStates)) : ON_A_HOST);
+  const message = `'${chunk.id}' calls ${name}, which cannot be a step of an orchestration`;
+  return errorAt(originOf(chunk), 'not-a-step', message, { hint });
+}
+
+function plannerWork(chunk: Chunk): Problem[] {
+  const hint = 'Put it on a state of the SLS that the step applies.';
+  return [...chunk.args, ['name', chunk.name] as const].flatMap(([key, value]) => {
+    const name = str(key);
+    if (holdsSlot(value)) return errorAt(originOf(chunk, name), 'slot-in-step', 'A step cannot hold a slot', { hint });
+    if (!ON_THE_PLANNER.includes(name)) return [];
+    const message = `A step cannot have '${name}', which would act on the planner's own machine`;
+    return errorAt(originOf(chunk, name), 'unsupported-argument', message, { hint });
+  });
+}
+
+function orderProblems(chunk: Chunk, order: StepOrder, minion: Minion): Problem[] {
+  const { faults } = compileTarget(order.target, option(minion.config, 'nodegroups', arg.dict.default(new Dict(), '')));
+  return [
+    ...faults.map(({ message, hint }) => errorAt(originOf(chunk, 'tgt'), 'invalid-target', message, { hint })),
+    ...(chunk.fun === 'state' ? missingFiles(chunk, order, minion) : unknownFunction(chunk, order, minion)),
+  ];
+}
+
+/** Without `saltenv`, each host's own setting chooses the environment, so any will do. */
+function missingFiles(chunk: Chunk, { sls = [] }: StepOrder, { files }: Minion): Problem[] {
+  const saltenv = chunk.args.get('saltenv') ?? null;
+  const environments = saltenv === null ? files.environments() : [str(saltenv)];
+  const where = saltenv === null ? 'any environment' : `the environment '${str(saltenv)}'`;
+  return sls
+    .filter((name) => !environments.some((env) => hasSls(files, name, env)))
+    .map((name) => errorAt(originOf(chunk, 'sls'), 'missing-sls', `There is no SLS '${name}' in ${where}`));
+}
+
+function unknownFunction(chunk: Chunk, { function: name }: StepOrder, { functions }: Minion): Problem[] {
+  const known = [...functions.names(), ...stateFunctionNames()];
+  if (known.includes(name)) return [];
+  const hint = functionHint(name, known);
+  return [errorAt(originOf(chunk, 'name'), 'unknown-function', `There is no function '${name}'`, { hint })];
+}
+
+function idleArguments(chunk: Chunk, { config }: Minion): Problem[] {
+  const { args } = chunk;
+  const [chosen, ...outranked] = ['highstate', 'top', 'sls'].filter((name) => isTruthy(args.get(name)));
+  const reasons = new Map(outranked.map((name) => [name, `the step has '${chosen}'`]));
+  if (args.get('concurrent') === true) reasons.set('concurrent', 'runs on one host never overlap');
+  if (args.get('test') === false && isTruthy(config.opts.get('test'))) reasons.set('test', 'this is a dry run');
+  return Array.from(reasons, ([name, reason]) =>
+    warningAt(originOf(chunk, name), 'ignored-argument', `'${name}' has no effect, because ${reason}`),
+  );
+}

@@ -1,0 +1,106 @@
+// How the returns of a step's hosts add up to the step's own result, with Salt's `changes`.
+import { ExitCode, type CallOutcome, type Outcome } from '@saltern/contracts';
+import { returnValue } from '@saltern/output';
+import { Dict } from '@saltern/python';
+import type { FunctionStep, StateStep } from './step-arguments.js';
+import type { HostReturn, StepRollout } from './step-order.js';
+
+const HOSTS_NAMED = 20;
+
+/** The comment's heading for each way in which a host's part can end. */
+const HEADINGS = {
+  failed: 'Failed on',
+  silent: 'No return from',
+  stopped: 'Stopped before it ran on',
+  cancelled: 'Cancelled on',
+  changed: 'Changes on',
+  unchanged: 'No changes on',
+  ran: 'Ran on',
+  absent: 'Left out as offline',
+};
+
+type Verdict = keyof typeof HEADINGS;
+
+class Tally {
+  readonly returns = new Dict();
+  private readonly hosts = new Map<Verdict, string[]>();
+
+  constructor(private readonly step: StateStep | FunctionStep) {}
+
+  /** `judge` is for a host that returned something. */
+  async add(each: HostReturn, judge: (outcome: CallOutcome) => Verdict): Promise<void> {
+    const outcome = await each.outcome();
+    const verdict = outcome && each.status !== 'cancelled' ? judge(outcome) : this.withoutReturn(each);
+    this.note(each.host, verdict);
+    if (outcome && verdict !== 'unchanged') this.returns.set(each.host, returnValue(outcome));
+    // Salt's stand-in for a return that never came.
+    else if (verdict === 'silent') this.returns.set(each.host, false);
+  }
+
+  note(host: string, verdict: Verdict): void {
+    this.having(verdict).push(host);
+  }
+
+  /** No allowance covers a host that the step was stopped from reaching. */
+  passes(allowed: number): boolean {
+    const failures = [...this.having('failed'), ...this.having('silent')];
+    const counted = failures.filter((host) => !this.step.fail_minions.includes(host));
+    return counted.length <= allowed && this.having('stopped').length + this.having('cancelled').length === 0;
+  }
+
+  comment(rollout: string): string {
+    const lines = (Object.keys(HEADINGS) as Verdict[]).flatMap((verdict) => {
+      const hosts = this.having(verdict);
+      const more = hosts.length > HOSTS_NAMED ? ` and ${hosts.length - HOSTS_NAMED} more` : '';
+      return hosts.length > 0 ? `${HEADINGS[verdict]}: ${hosts.slice(0, HOSTS_NAMED).join(', ')}${more}` : [];
+    });
+    return [...lines, `Rollout: ${rollout}`].join('\n');
+  }
+
+  private having(verdict: Verdict): string[] {
+    const hosts = this.hosts.get(verdict) ?? [];
+    this.hosts.set(verdict, hosts);
+    return hosts;
+  }
+
+  /** A host that was lost has started the run, so it counts whether or not every host is expected. */
+  private withoutReturn({ status }: HostReturn): Verdict {
+    if (status === 'cancelled') return 'cancelled';
+    if (status === 'skipped') return 'stopped';
+    return status === 'lost' || this.step.expect_minions ? 'silent' : 'absent';
+  }
+}
+
+const noMatch = ({ tgt }: StateStep | FunctionStep) => `No host matches the target '${String(tgt)}'`;
+
+function judgeStates(outcome: CallOutcome): Verdict {
+  if (outcome.kind !== 'states' || outcome.exitCode !== ExitCode.ok) return 'failed';
+  return outcome.results.some(({ changes }) => changes.size > 0) ? 'changed' : 'unchanged';
+}
+
+/** Salt takes a return of False for a failure too. */
+function judgeFunction(outcome: CallOutcome): Verdict {
+  return outcome.exitCode !== ExitCode.ok || (outcome.kind === 'value' && outcome.value === false) ? 'failed' : 'ran';
+}
+
+/** Only hosts that changed or failed are in `changes`, so `onchanges` on a step means what it says. */
+export async function stateOutcome(step: StateStep, rollout: StepRollout | undefined, test: boolean): Promise<Outcome> {
+  if (!rollout) return { result: !step.expect_minions, comment: noMatch(step) };
+  const tally = new Tally(step);
+  for (const each of rollout.hosts) {
+    if (each.unchanged) tally.note(each.host, 'unchanged');
+    else await tally.add(each, judgeStates);
+  }
+  const changes = tally.returns.size > 0 ? { out: 'highstate', ret: tally.returns } : undefined;
+  const result = tally.passes(step.allow_fail) && (test && changes ? null : true);
+  return { result, comment: tally.comment(rollout.id), changes };
+}
+
+/** As in Salt, a function that ran nowhere has failed, whatever `expect_minions` says. */
+export async function functionOutcome(step: FunctionStep, rollout: StepRollout | undefined): Promise<Outcome> {
+  if (!rollout) return { result: false, comment: noMatch(step) };
+  const tally = new Tally(step);
+  for (const each of rollout.hosts) await tally.add(each, judgeFunction);
+  const changes = tally.returns.size > 0 ? { ret: tally.returns } : undefined;
+  return { result: changes !== undefined && tally.passes(0), comment: tally.comment(rollout.id), changes };
+}

@@ -1,0 +1,38 @@
+import { randomUUID } from 'node:crypto';
+import type { Redis } from 'ioredis';
+import { writeIf, type Condition, type Write } from './atomic.js';
+
+/** Another planner has the work, or Redis no longer holds what this one last wrote. Start again from Redis. */
+export class LeaseLost extends Error {}
+
+/** The right to move one piece of work on. Every write checks it in the same atomic step, so a stale planner writes nothing. */
+export abstract class Lease {
+  private readonly token = randomUUID();
+
+  constructor(
+    private readonly redis: Redis,
+    private readonly key: string,
+    private readonly lengthMs: number,
+  ) {}
+
+  /** Nothing when another planner holds it. */
+  async take(): Promise<this | undefined> {
+    return (await this.redis.set(this.key, this.token, 'PX', this.lengthMs, 'NX')) ? this : undefined;
+  }
+
+  renew(): Promise<void> {
+    return this.write([], [['PEXPIRE', this.key, this.lengthMs]]);
+  }
+
+  async release(): Promise<void> {
+    await writeIf(this.redis, [this.isHeld], [['DEL', this.key]]);
+  }
+
+  protected async write(conditions: readonly Condition[], writes: readonly Write[]): Promise<void> {
+    if (await writeIf(this.redis, [this.isHeld, ...conditions], writes)) throw new LeaseLost();
+  }
+
+  private get isHeld(): Condition {
+    return [['GET', this.key], this.token];
+  }
+}
