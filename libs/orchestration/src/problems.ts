@@ -11,7 +11,7 @@ import { orderOfChunk, type StepOrder } from './step-order.js';
 import { stepStates } from './steps.js';
 
 /** Salt runs these on the master's own machine. */
-const ON_THE_PLANNER = ['onlyif', 'unless', 'creates', 'check_cmd', 'runas', 'umask'];
+export const ON_THE_PLANNER = ['onlyif', 'unless', 'creates', 'check_cmd', 'runas', 'umask'];
 
 const INSTEAD_OF = new Map([
   ['salt.runner', 'Saltern has no runners. Use salt.function or salt.state on a host.'],
