@@ -1,5 +1,6 @@
 // A library imports only those before it.
 const LIBRARIES = [
+  'authoring',
   'diagnostics',
   'python',
   'contracts',
@@ -11,6 +12,7 @@ const LIBRARIES = [
   'plan',
   'states',
   'run',
+  'extensions',
   'engine',
   'queue',
   'monitoring',

@@ -25,6 +25,8 @@ export interface FileServer {
   files(env: string): readonly string[];
   /** Sorted paths, empty folders included. */
   folders(env: string): readonly string[];
+  /** For a tree that can tell without listing itself. */
+  hasFolder?(path: string, env: string): boolean;
   /** Each symbolic link's path and its target as written. */
   symlinks(env: string): ReadonlyMap<string, string>;
 }

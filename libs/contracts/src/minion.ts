@@ -3,6 +3,7 @@ import type { Config } from './config.js';
 import type { FileServer, TreeFile } from './file-server.js';
 import type { Parameters } from './parameter.js';
 import type { Reuse } from './reuse.js';
+import type { StateSet } from './state.js';
 
 export type LogLevel = 'debug' | 'info' | 'warning' | 'error';
 
@@ -11,6 +12,8 @@ export interface FunctionCall {
   readonly fun: string;
   readonly args: readonly Value[];
   readonly kwargs: Dict;
+  /** Tells a worker whose extensions the template that made the call had. */
+  readonly environments?: readonly string[];
 }
 
 /** Which arguments an execution function takes. */
@@ -52,6 +55,8 @@ export interface Minion {
   /** Present where many hosts are compiled from one snapshot. */
   readonly reuse?: Reuse;
   readonly functions: FunctionTable;
+  /** The state functions to plan with, where they are not just the built-in ones. */
+  readonly states?: StateSet;
   /** Renders Jinja to text, as a managed file's template. Throws `ProblemError`. */
   renderTemplate(request: TemplateRequest): Eventually<string>;
   log(level: LogLevel, message: string): void;

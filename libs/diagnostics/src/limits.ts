@@ -19,6 +19,7 @@ export const DEFAULT_LIMITS = {
   nesting: 200,
   alias_nodes: 1_000_000,
   render_seconds: 30,
+  extension_seconds: 60,
   chunks: 200_000,
   command_output_bytes: 16 * MIB,
 };

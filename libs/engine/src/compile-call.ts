@@ -11,7 +11,7 @@ import { arg, REQUISITE_KEYWORDS, type Chunk, type Minion } from '@saltern/contr
 import { hasErrors, warningAt, withNotes, type Problem } from '@saltern/diagnostics';
 import { buildPlan, lowData, type Plan, type Planning } from '@saltern/plan';
 import type { Dict, Value } from '@saltern/python';
-import { builtInStates } from '@saltern/states';
+import { statesOf, treeArgumentErrors } from './extensions/tables.js';
 import type { StateCall } from './state-call.js';
 
 /** With errors among the problems, neither the plan nor the view may be used. */
@@ -69,7 +69,7 @@ function planStates(
   const { chunks, excluded } = states;
   const incomplete = hasErrors(states.problems);
   const { plan, draft, problems } = buildPlan(chunks, {
-    states: builtInStates,
+    states: statesOf(minion),
     strict: strict || incomplete,
     excluded,
     onlyId: call.ids?.[0],
@@ -82,7 +82,8 @@ function planStates(
     .map((each) =>
       each.code === 'unknown-id' ? withNotes(each, [{ message: `Looked in ${call.sls?.join(', ')}` }]) : each,
     );
-  const compiled = { problems: [...states.problems, ...sure], chunks, draft, plan: incomplete ? undefined : plan };
+  const wrong = strict && !call.single && plan ? treeArgumentErrors(plan.chunks, minion) : [];
+  const compiled = { problems: [...states.problems, ...sure, ...wrong], chunks, draft, plan: incomplete ? undefined : plan };
   if (!compiled.plan || call.action === 'run') return compiled;
   const slsNames = (planned: Plan) => [...new Set(planned.chunks.map(({ sls }) => sls))];
   return { ...compiled, view: call.action === 'sls-names' ? slsNames(compiled.plan) : lowData(compiled.plan) };

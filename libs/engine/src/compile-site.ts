@@ -1,9 +1,9 @@
 import { compilePillar } from '@saltern/compile';
 import { withOptions } from '@saltern/config';
-import type { Config, FileServer, FunctionSet, Minion, Reuse } from '@saltern/contracts';
+import type { Config, FileServer, Minion, StateSet, Reuse } from '@saltern/contracts';
 import type { Problem } from '@saltern/diagnostics';
 import { Dict, toDict } from '@saltern/python';
-import { createMinion, type HostAccess, type Log } from './minion.js';
+import { createMinion, type FunctionOverrides, type HostAccess, type Log } from './minion.js';
 import type { StateCall } from './state-call.js';
 
 /** A tree, with the configuration and the machine that its templates see. */
@@ -23,7 +23,9 @@ export interface CompileSite {
   readonly reuse?: Reuse;
   /** Lets pillar files read the pillar of a first pass, as they can under a masterless Salt. */
   readonly masterless?: boolean;
-  readonly functions?: FunctionSet;
+  readonly functions?: FunctionOverrides;
+  /** In place of the built-in state functions. */
+  readonly stateSet?: StateSet;
   readonly log?: Log;
 }
 
@@ -36,8 +38,16 @@ export function optionsFor({ test, saltenv, pillarenv, topFile }: CallSettings):
 }
 
 export function minionOf(site: CompileSite, side: TreeSide, pillar: Dict, options: Dict): Minion {
-  const { grains, functions, log, reuse } = site;
-  const minion = createMinion({ ...side, config: withOptions(side.config, options), grains, pillar, functions, log });
+  const { grains, functions, stateSet: states, log, reuse } = site;
+  const minion = createMinion({
+    ...side,
+    config: withOptions(side.config, options),
+    grains,
+    pillar,
+    functions,
+    states,
+    log,
+  });
   return reuse ? { ...minion, reuse } : minion;
 }
 

@@ -7,6 +7,8 @@ import { isTruthy, type Dict } from '@saltern/python';
 import { FileRoots } from '@saltern/render';
 import { compileCall } from './compile-call.js';
 import { pillarAt, type CompileSite } from './compile-site.js';
+import { runCustomGrains, withCustomGrains } from './extensions/grains.js';
+import { prepareExtended, type ExtensionAccess } from './extensions/site.js';
 import type { HostAccess, Log } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
 import { hostAt, performWork } from './perform.js';
@@ -33,6 +35,17 @@ export function localSite(config: Config, grains: Dict, reachHost: HostAccess, s
     masterless: true,
     states: { config, reachHost, files: new FileRoots(config.fileRoots, config.opts) },
     pillars: { config, reachHost, files: new FileRoots(config.pillarRoots) },
+  };
+}
+
+/** Runs the tree's code, grains and all, on this machine. `collected` are the grains without the custom ones. */
+export function localAccess(config: Config, collected: Dict, machine: (grains: Dict) => WritableHost): ExtensionAccess {
+  return {
+    rights: 'full',
+    async grains(tables) {
+      if (!tables?.grains.length) return undefined;
+      return withCustomGrains(config, collected, await runCustomGrains(tables, config, machine(collected), collected));
+    },
   };
 }
 
@@ -70,11 +83,15 @@ async function compileAndRun(call: FunctionCall, config: Config, options: LocalO
   const { cancellation, log, warn, onStage } = options;
   onStage?.('compile');
   const grains = collectGrains(config);
+  let signal: AbortSignal | undefined;
   let host: WritableHost | undefined;
-  const machine = () => (host ??= hostAt({ signal: cancellation?.() }, grains));
-  const reachHost: HostAccess = (definition, asked, minion) => definition.invoke(asked, minion, machine());
-  const site = { ...localSite(config, grains, reachHost, false), log };
-  const prepared = await prepareWork(call, site, compileCall);
+  const machine = (known: Dict) =>
+    (host = host?.grains === known ? host : hostAt({ signal: (signal ??= cancellation?.()) }, known));
+  const reachHost: HostAccess = (definition, asked, minion) => definition.invoke(asked, minion, machine(site.grains));
+  let site: CompileSite = { ...localSite(config, grains, reachHost, false), log };
+  const prepared = await prepareExtended(call, site, localAccess(config, grains, machine), (extended) =>
+    prepareWork(call, (site = extended), compileCall),
+  );
   if (prepared.warnings.length > 0) warn?.(prepared.warnings);
   if (prepared.kind === 'done') return prepared.outcome;
   onStage?.('run');
@@ -85,5 +102,11 @@ async function compileAndRun(call: FunctionCall, config: Config, options: LocalO
     if (hasErrors(problems)) throw new ProblemError(problems);
     return pillar;
   }
-  return performWork(prepared.work, { config, files: site.states.files, signal: machine().signal, log, refreshPillar });
+  return performWork(prepared.work, {
+    config,
+    files: site.states.files,
+    signal: machine(site.grains).signal,
+    log,
+    refreshPillar,
+  });
 }

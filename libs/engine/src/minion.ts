@@ -8,25 +8,28 @@ import {
   type ExecutionFunction,
   type FileServer,
   type FunctionCall,
-  type FunctionSet,
   type FunctionTable,
   type HostFunction,
   type LogLevel,
   type Minion,
+  type StateSet,
   type WritableHost,
 } from '@saltern/contracts';
 import { hostFunctions } from '@saltern/host/functions';
 import { Dict, type Eventually, type Value } from '@saltern/python';
 import { dataFunctions, renderText } from '@saltern/render';
-import { grainFunctions } from '@saltern/states';
+import { builtInStates, grainFunctions } from '@saltern/states';
 import { localMineFunctions } from './functions/local-mine.js';
-import { saltutilFunctions } from './functions/saltutil.js';
+import { refreshFunctions, syncFunctions } from './functions/saltutil.js';
 import { sysFunctions } from './functions/sys.js';
 
 /** Carries out a call that needs a machine: on this one, or by asking a worker. */
 export type HostAccess = (definition: HostFunction, call: FunctionCall, minion: Minion) => Eventually<Value>;
 
 export type Log = (level: LogLevel, message: string) => void;
+
+/** Added to the built-in functions, or replacing them. `undefined` hides one. */
+export type FunctionOverrides = Readonly<Record<string, ExecutionFunction | undefined>>;
 
 export interface MinionParts {
   readonly config: Config;
@@ -35,8 +38,8 @@ export interface MinionParts {
   readonly pillar: Dict | undefined;
   readonly files: FileServer;
   readonly reachHost: HostAccess;
-  /** Added to the built-in functions, or replacing them. */
-  readonly functions?: FunctionSet;
+  readonly functions?: FunctionOverrides;
+  readonly states?: StateSet;
   readonly log?: Log;
   readonly exitWith?: (code: number) => void;
 }
@@ -50,18 +53,25 @@ function builtInFunctions(): ReadonlyMap<string, ExecutionFunction> {
     hostFunctions,
     grainFunctions,
     localMineFunctions,
-    saltutilFunctions,
+    refreshFunctions,
+    syncFunctions([]),
   ];
-  builtIn ??= new Map([...sets(), sysFunctions(builtInFunctions)].flatMap((set) => Object.entries(set)));
+  builtIn ??= new Map([...sets(), sysFunctions(builtInFunctions, builtInStates)].flatMap((set) => Object.entries(set)));
   return builtIn;
 }
 
-export function findFunction(name: string, extra: FunctionSet = {}): ExecutionFunction | undefined {
+export function findFunction(name: string, extra: FunctionOverrides = {}): ExecutionFunction | undefined {
   return Object.hasOwn(extra, name) ? extra[name] : builtInFunctions().get(name);
 }
 
-export function functionNames(extra: FunctionSet = {}): string[] {
-  return [...new Set([...builtInFunctions().keys(), ...Object.keys(extra)])];
+export function functionEntries(extra: FunctionOverrides = {}): [string, ExecutionFunction][] {
+  const all = new Map([...builtInFunctions(), ...Object.entries(extra)]);
+  return [...all].filter((entry): entry is [string, ExecutionFunction] => entry[1] !== undefined);
+}
+
+export function functionNames(extra: FunctionOverrides = {}): string[] {
+  const names = new Set([...builtInFunctions().keys(), ...Object.keys(extra)]);
+  return [...names].filter((name) => findFunction(name, extra));
 }
 
 export function onThisMachine(host: WritableHost): HostAccess {
@@ -79,6 +89,7 @@ export function createMinion(parts: MinionParts): Minion {
     pillar: pillar ?? new Dict(),
     files,
     functions: functionTable(parts),
+    states: parts.states,
     renderTemplate: (request) => renderText(minion, request),
     log,
     exitWith,

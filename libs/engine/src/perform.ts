@@ -10,16 +10,19 @@ import {
   type ProcessWatcher,
   type WritableHost,
 } from '@saltern/contracts';
+import { hasErrors } from '@saltern/diagnostics';
 import { rememberEnvironment } from '@saltern/host/environ';
 import { collectGrains } from '@saltern/host/grains';
 import { createHost } from '@saltern/host/process';
 import type { Plan } from '@saltern/plan';
-import { Dict, isTruthy, type Value } from '@saltern/python';
+import { Dict, isTruthy, sequenceOf, str, type Value } from '@saltern/python';
 import { runPlan } from '@saltern/run';
-import { builtInStates } from '@saltern/states';
+import { rememberedGrains, runCustomGrains, withCustomGrains } from './extensions/grains.js';
+import { needsNoExtension, usualEnvironments } from './extensions/site.js';
+import { statesOf, tablesOf, type Tables } from './extensions/tables.js';
 import { createMinion, findFunction, onThisMachine, type Log, type MinionParts } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
-import { PINNED_GRAINS, type Work } from './work.js';
+import { EXTENSION_ENVIRONMENTS, PINNED_GRAINS, type Work } from './work.js';
 
 /** The machine that does the work: a worker's, or that of `saltern call`. */
 export interface WorkerSite {
@@ -36,6 +39,8 @@ export interface WorkerSite {
   readonly wrapHost?: (host: WritableHost) => WritableHost;
   /** Serves `reload_pillar`. */
   readonly refreshPillar?: () => Promise<Dict>;
+  /** Keep the custom grains for the host's profile, as a worker does. */
+  readonly remembersGrains?: boolean;
 }
 
 export function hostAt(
@@ -48,25 +53,59 @@ export function hostAt(
 
 export async function performWork(work: Work, site: WorkerSite): Promise<CallOutcome> {
   const { grains, pillar } = work;
-  const { files, functions, log } = site;
+  const { files, log } = site;
   const host = hostAt(site, grains);
   const config = withOptions(site.config, work.options);
-  const parts = { config, grains, pillar, files, functions, log, reachHost: onThisMachine(host) };
+  const fun = work.kind === 'plan' ? 'state.apply' : work.call.fun;
+  const environments = sequenceOf(work.options.get(EXTENSION_ENVIRONMENTS))?.map(str) ?? usualEnvironments(config);
+  const tables = needsNoExtension(fun, files, environments) ? undefined : await tablesOf(files, environments, 'full');
+  const problems = tables?.problemsFor(fun) ?? [];
+  if (hasErrors(problems)) return refusal(problems.filter(({ severity }) => severity === 'error'));
+  const functions = tables ? { ...site.functions, ...tables.functions } : site.functions;
+  const parts = {
+    config,
+    grains,
+    pillar,
+    files,
+    functions,
+    states: tables?.states,
+    log,
+    reachHost: onThisMachine(host),
+  };
   const restoreEnvironment = rememberEnvironment();
   try {
-    return await (work.kind === 'plan' ? performPlan(work.plan, parts, host, site) : performFunction(work, parts));
+    return await (work.kind === 'plan'
+      ? performPlan(work.plan, parts, host, { ...site, tables })
+      : performFunction(work, parts));
   } finally {
     restoreEnvironment();
   }
 }
 
-async function performPlan(plan: Plan, parts: MinionParts, host: WritableHost, site: WorkerSite): Promise<CallOutcome> {
+type ExtendedWorkerSite = WorkerSite & { readonly tables?: Tables };
+
+/** Collects all the grains anew, those of the tree included. Throws `ProblemError`. */
+export async function freshGrains(site: ExtendedWorkerSite): Promise<Dict> {
+  const { config, tables } = site;
+  const collected = collectGrains(config);
+  const host = hostAt(site, collected);
+  const custom = await runCustomGrains(tables, config, host, collected);
+  if (site.remembersGrains) await rememberedGrains.write(host, config, custom);
+  return withCustomGrains(config, collected, custom);
+}
+
+async function performPlan(
+  plan: Plan,
+  parts: MinionParts,
+  host: WritableHost,
+  site: ExtendedWorkerSite,
+): Promise<CallOutcome> {
   const minion = createMinion(parts);
   const { opts, configDir } = parts.config;
   const results = await runPlan(plan, {
     minion,
     host,
-    states: builtInStates,
+    states: statesOf(minion),
     test: isTruthy(opts.get('test')),
     failhard: isTruthy(opts.get('failhard')),
     ledger: site.ledger,
@@ -81,10 +120,11 @@ async function performPlan(plan: Plan, parts: MinionParts, host: WritableHost, s
         },
       }),
     reload: {
-      grains() {
-        const fresh = collectGrains({ ...loadConfig('minion', configDir), id: parts.config.id });
+      async grains() {
+        const { id, rootDir } = parts.config;
+        const fresh = await freshGrains({ ...site, config: { ...loadConfig('minion', configDir), id, rootDir } });
         const pinned = opts.get(PINNED_GRAINS);
-        return Promise.resolve(refill(minion.grains, pinned instanceof Dict ? new Dict([...fresh, ...pinned]) : fresh));
+        refill(minion.grains, pinned instanceof Dict ? new Dict([...fresh, ...pinned]) : fresh);
       },
       async pillar() {
         if (site.refreshPillar) refill(minion.pillar, await site.refreshPillar());

@@ -1,12 +1,22 @@
 import { createHash } from 'node:crypto';
 import { withOptions } from '@saltern/config';
-import type { CallOutcome, Config, FileServer, FunctionCall, FunctionSet, WritableHost } from '@saltern/contracts';
+import {
+  HostError,
+  type CallOutcome,
+  type Config,
+  type FileServer,
+  type FunctionCall,
+  type FunctionSet,
+  type WritableHost,
+} from '@saltern/contracts';
 import { errorAt, type Problem } from '@saltern/diagnostics';
 import { collectGrains } from '@saltern/host/grains';
 import { deepCopy, Dict, encodeWire, isTruthy, str, type PlainRecord, type Value } from '@saltern/python';
 import { copyData } from '@saltern/render';
 import { pillarAt, type CompileSite } from './compile-site.js';
 import { compileEncoded } from './encoded-plan.js';
+import { CUSTOM_GRAINS, HAS_CUSTOM_GRAINS } from './extensions/grains.js';
+import { extendSite, prepareExtended, type ExtensionAccess } from './extensions/site.js';
 import { findFunction, type HostAccess, type Log } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
 import { hostAt } from './perform.js';
@@ -119,13 +129,32 @@ export function compileSite(site: PlannerSite): CompileSite {
 }
 
 /** One host's pillar. Given the call that it is for, with that call's overrides. */
-export function pillarFor(site: PlannerSite, call?: FunctionCall): Promise<{ pillar: Dict; problems: Problem[] }> {
-  return pillarAt(compileSite(site), (call && readStateCall(call)) ?? {});
+export async function pillarFor(
+  site: PlannerSite,
+  call?: FunctionCall,
+): Promise<{ pillar: Dict; problems: Problem[] }> {
+  const settings = (call && readStateCall(call)) ?? {};
+  const extended = await extendSite(compileSite(site), 'pillar.items', settings, { rights: 'confined' });
+  return pillarAt(extended.site, settings);
+}
+
+/** The planner only reads what a tree's files declare. Custom grains are run by the host, which may also have to drop old ones. */
+function extensionAccess(site: PlannerSite): ExtensionAccess {
+  const { id, opts, pinnedGrains = new Dict() } = site.host;
+  return {
+    rights: 'confined',
+    async grains(tables, environments) {
+      if (!tables?.grains.length && !opts.has(HAS_CUSTOM_GRAINS)) return undefined;
+      const reported = await site.askHost({ fun: CUSTOM_GRAINS, args: [], kwargs: new Dict(), environments });
+      if (reported instanceof Dict) return new Dict([...reported, ...deepCopy(pinnedGrains), ['id', id]]);
+      throw new HostError(`${id} reported grains that are not a mapping`);
+    },
+  };
 }
 
 /** Salt lets `cmd.run` and others swallow `test=True` and run for real, which nobody who typed it wants of a fleet. */
-function falseDryRun({ fun, kwargs }: FunctionCall): Problem | undefined {
-  const definition = findFunction(fun);
+function falseDryRun({ fun, kwargs }: FunctionCall, { functions }: CompileSite): Problem | undefined {
+  const definition = findFunction(fun, functions);
   if (!isTruthy(kwargs.get('test')) || definition?.runs !== 'on-host' || 'test' in definition.parameters)
     return undefined;
   return errorAt(undefined, 'no-dry-run', `${fun} has no dry run`, { hint: 'Leave out test=True to run it for real.' });
@@ -133,9 +162,12 @@ function falseDryRun({ fun, kwargs }: FunctionCall): Problem | undefined {
 
 /** Compiles and validates a call for one host. The job holds that host's pillar, so it must be sealed. */
 export async function prepare(call: FunctionCall, site: PlannerSite): Promise<Prepared> {
-  const mistake = falseDryRun(call);
-  if (mistake) return { kind: 'done', outcome: refusal([mistake]), warnings: [] };
-  const prepared = await prepareWork(call, compileSite(site), compileEncoded);
+  const prepared = await prepareExtended(call, compileSite(site), extensionAccess(site), async (extended) => {
+    const mistake = falseDryRun(call, extended);
+    return mistake
+      ? { kind: 'done', outcome: refusal([mistake]), warnings: [] }
+      : prepareWork(call, extended, compileEncoded);
+  });
   if (prepared.kind === 'done') return prepared;
   const { warnings } = prepared;
   const options = new Dict([...sharedTreeOptions(site.config), ...prepared.work.options]);

@@ -15,6 +15,9 @@ interface Surroundings {
 /** The option in which a job names the grains that `reload_grains` must leave as they are. */
 export const PINNED_GRAINS = '__pinned_grains';
 
+/** The option in which a job names the environments whose extensions it was planned with. */
+export const EXTENSION_ENVIRONMENTS = '__extension_environments';
+
 /** Something that a host is to do. */
 export type Work<P = Plan> = Surroundings &
   (

@@ -1,11 +1,13 @@
 import { withOptions } from '@saltern/config';
 import { HostError, type CallOutcome, type Config, type FunctionCall } from '@saltern/contracts';
-import { formatProblems } from '@saltern/diagnostics';
-import { collectGrains } from '@saltern/host/grains';
-import { Dict, type Value } from '@saltern/python';
+import { formatProblems, hasErrors, type Problem } from '@saltern/diagnostics';
+import { Dict, toDict, type Value } from '@saltern/python';
+import { CUSTOM_GRAINS, HAS_CUSTOM_GRAINS, rememberedGrains, workerGrains } from './extensions/grains.js';
+import { usualEnvironments } from './extensions/site.js';
+import { tablesOf } from './extensions/tables.js';
 import { problemsOf, refusal } from './outcomes.js';
-import { performWork, type WorkerSite } from './perform.js';
-import { decodeJob, type Work } from './work.js';
+import { freshGrains, performWork, type WorkerSite } from './perform.js';
+import { decodeJob, EXTENSION_ENVIRONMENTS, type Work } from './work.js';
 
 /** What a worker tells the planner about its host. */
 export interface HostProfile {
@@ -21,11 +23,13 @@ const PRIVATE_OPTIONS = /^(redis_|join_token$)/;
 
 export function describeHost(config: Config): HostProfile {
   const opts = new Dict([...config.opts].filter(([name]) => typeof name === 'string' && !PRIVATE_OPTIONS.test(name)));
-  return { id: config.id, grains: collectGrains(config), opts };
+  const custom = rememberedGrains.read(config);
+  if (custom.size > 0) opts.set(HAS_CUSTOM_GRAINS, true);
+  return { id: config.id, grains: workerGrains(config, custom), opts };
 }
 
 function asWorker(site: WorkerSite): WorkerSite {
-  return { ...site, config: withOptions(site.config, { __cli: 'salt-minion' }) };
+  return { ...site, remembersGrains: true, config: withOptions(site.config, { __cli: 'salt-minion' }) };
 }
 
 /** `RunStopped` and a ledger's rejection pass through, because they are the worker's to handle. */
@@ -41,9 +45,21 @@ export async function executeJob(job: string, site: WorkerSite): Promise<CallOut
 
 /** Answers a template on the planner that has called a host function. Throws `HostError` if the function fails. */
 export async function answerHostCall(call: FunctionCall, site: WorkerSite, pillar = new Dict()): Promise<Value> {
-  const work = { kind: 'function', call, grains: collectGrains(site.config), pillar, options: new Dict() } as const;
+  if (call.fun === CUSTOM_GRAINS) return answerWithGrains(call, asWorker(site));
+  const options = toDict({ [EXTENSION_ENVIRONMENTS]: call.environments });
+  const work = { kind: 'function', call, grains: workerGrains(site.config), pillar, options } as const;
   const outcome = await performWork({ ...work, fromTemplate: true }, asWorker(site));
   if (outcome.kind === 'value') return outcome.value;
-  const problems = outcome.kind === 'refused' ? outcome.problems : [];
-  throw new HostError(problems.map((each) => (each.place ? formatProblems([each]) : each.message)).join('\n'));
+  throw hostErrorFor(outcome.kind === 'refused' ? outcome.problems : []);
+}
+
+async function answerWithGrains({ environments }: FunctionCall, site: WorkerSite): Promise<Dict> {
+  const tables = await tablesOf(site.files, environments ?? usualEnvironments(site.config), 'full');
+  const problems = tables?.problemsFor('grains.items') ?? [];
+  if (hasErrors(problems)) throw hostErrorFor(problems.filter(({ severity }) => severity === 'error'));
+  return freshGrains({ ...site, tables }).catch((error) => Promise.reject(hostErrorFor(problemsOf(error))));
+}
+
+function hostErrorFor(problems: readonly Problem[]): HostError {
+  return new HostError(problems.map((each) => (each.place ? formatProblems([each]) : each.message)).join('\n'));
 }

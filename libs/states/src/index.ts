@@ -21,6 +21,7 @@ import { mountStates } from './mount/index.js';
 import { pipStates } from './pip/index.js';
 import { pkgStates } from './pkg/index.js';
 import { pkgrepoStates } from './pkgrepo/states.js';
+import { saltutilStates } from './saltutil/states.js';
 import { serviceStates } from './service/states.js';
 import { sshAuthStates } from './ssh_auth/states.js';
 import { knownHostStates } from './ssh_known_hosts/states.js';
@@ -32,6 +33,7 @@ import { virtualenvManaged } from './virtualenv/managed.js';
 
 export { grainFunctions } from './grains/functions.js';
 export { namedCall } from './module/calls.js';
+export { SYNCED_KINDS } from './saltutil/states.js';
 
 export const builtInStates: StateSet = {
   ...aliasStates,
@@ -56,6 +58,7 @@ export const builtInStates: StateSet = {
   ...pipStates,
   ...pkgStates,
   ...pkgrepoStates,
+  ...saltutilStates,
   ...serviceStates,
   ...sshAuthStates,
   ...knownHostStates,

@@ -3,7 +3,15 @@ import type { Scenario } from '../support/scenario.js';
 const grainIs = (name: string, json: string) =>
   `test "$(saltern call -c /etc/saltern --out json --out-indent -1 grains.get ${name})" = '{"local": ${json}}'`;
 
+const syncing = (kind: string): Scenario => ({
+  covers: `saltutil.sync_${kind}`,
+  nature: 'never-changes',
+  dryResult: null,
+  sls: `extensions: saltutil.sync_${kind}`,
+});
+
 export const scenarios: Scenario[] = [
+  ...['all', 'modules', 'states', 'grains', 'utils'].map(syncing),
   {
     covers: 'grains.present',
     sls: 'site:rack: {grains.present: [value: 7]}',

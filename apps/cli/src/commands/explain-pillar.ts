@@ -1,9 +1,8 @@
 import { compilePillar, explainPillar, type PillarExplanation, type PillarSetting } from '@saltern/compile';
 import { formatOrigin, formatProblems, hasErrors, placeOf, ProblemError } from '@saltern/diagnostics';
-import { answerHostCall, pillarMinionFor, type InspectOptions } from '@saltern/engine';
+import { livePillarMinionFor, type InspectOptions } from '@saltern/engine';
 import { printable } from '@saltern/output';
 import { dumpJson, repr, toValue } from '@saltern/python';
-import { FileRoots } from '@saltern/render';
 
 const ROLES = { set: 'set by', merged: 'merged from', overridden: 'overrides' };
 const PREVIEW = 100;
@@ -18,8 +17,7 @@ export async function explainPillarKey(
   json = false,
 ): Promise<void> {
   const { config, pillar: override, saltenv, pillarenv } = options;
-  const site = { config, files: new FileRoots(config.pillarRoots, config.opts) };
-  const minion = pillarMinionFor({ ...options, askHost: (call) => answerHostCall(call, site) });
+  const minion = await livePillarMinionFor(options);
   const seesItself = config.opts.get('__role') === 'minion';
   const compiled = await compilePillar(minion, { override, saltenv, pillarenv, seesItself });
   if (hasErrors(compiled.problems)) throw new ProblemError(compiled.problems);

@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { HostError } from '@saltern/contracts';
+import { CUSTOM_GRAINS } from '@saltern/engine';
 import { encodeWire } from '@saltern/python';
 import type { CallRequest } from '@saltern/queue';
 import { callReply } from '../engine/reports.js';
@@ -46,6 +47,7 @@ export class CallService {
     const controls = { cancel: overdue.signal, stop: overdue.signal, onProgress: () => undefined };
     const result = await this.tasks.perform('call', file, stay, controls).finally(() => clearTimeout(timer));
     if (result.report !== undefined) this.ledgers.retire(name);
+    if (request.call.fun === CUSTOM_GRAINS) await stay.reportProfile();
     await this.tasks.runDeferred(result);
     return result.report;
   }

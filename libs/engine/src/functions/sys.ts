@@ -4,14 +4,14 @@ import {
   type ExecutionFunction,
   type FunctionSet,
   type StateFunction,
+  type StateSet,
 } from '@saltern/contracts';
 import { compareText, Dict, fnmatch, str, type Value } from '@saltern/python';
-import { builtInStates } from '@saltern/states';
 import { describeFunction } from './reference.js';
 
 type Entry = readonly [name: string, definition: StateFunction | ExecutionFunction];
 
-const moduleOf = (name: string) => name.slice(0, name.indexOf('.'));
+export const moduleOf = (name: string): string => name.slice(0, name.indexOf('.'));
 
 /** Each argument is a function's name, a module's name or a wildcard. With none, everything is chosen. */
 function lister(summary: string, entries: () => Iterable<Entry>, show: (chosen: Entry[]) => Value): DataFunction {
@@ -31,8 +31,8 @@ const names = (chosen: Entry[]) => chosen.map(([name]) => name);
 const modules = (chosen: Entry[]) => [...new Set(names(chosen).map(moduleOf))];
 const docs = (chosen: Entry[]) => new Dict(chosen.map(([name, definition]) => [name, describeFunction(definition)]));
 
-export function sysFunctions(functions: () => Iterable<Entry>): FunctionSet {
-  const states = () => Object.entries(builtInStates);
+export function sysFunctions(functions: () => Iterable<Entry>, stateSet: StateSet): FunctionSet {
+  const states = () => Object.entries(stateSet);
   return {
     'sys.doc': lister('Describes execution functions.', functions, docs),
     'sys.list_functions': lister('Lists execution functions.', functions, names),

@@ -22,8 +22,9 @@ export class Recording {
       grains: watched('grains'),
       pillar: watched('pillar'),
       functions: this.watchFunctions(real.functions),
-      // The tree is part of every key, and the other two tell the work nothing.
+      // The tree and its state functions are part of every key, and the other two tell the work nothing.
       files: real.files,
+      states: real.states,
       log: (level, message) => real.log(level, message),
       reuse: real.reuse,
     });

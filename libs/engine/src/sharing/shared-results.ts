@@ -1,4 +1,4 @@
-import type { FileServer, Minion, ReusableWork, Reuse } from '@saltern/contracts';
+import type { FileServer, Minion, ReusableWork, Reuse, StateSet } from '@saltern/contracts';
 import { GuardTrip } from '@saltern/diagnostics';
 import { condensed } from './fingerprint.js';
 import { Interview, type Reading } from './questions.js';
@@ -17,7 +17,7 @@ export class SharedResults {
   readonly counts = { reused: 0, computed: 0 };
   private newer = new ResultTree();
   private older = new ResultTree();
-  private readonly treeNumbers = new WeakMap<FileServer, number>();
+  private readonly treeNumbers = new WeakMap<FileServer | StateSet, number>();
   private treeCount = 0;
 
   constructor(private readonly mostBytes = USUAL_BYTES) {}
@@ -27,7 +27,9 @@ export class SharedResults {
   }
 
   readonly reuse: Reuse = async <T>(minion: Minion, work: ReusableWork<T>) => {
-    const key = condensed(`${this.numberOf(minion.files)} ${work.key}`);
+    const key = condensed(
+      `${this.numberOf(minion.files)} ${minion.states ? this.numberOf(minion.states) : ''} ${work.key}`,
+    );
     const known = this.find(key, () => new Interview(minion, work.mostValuesRead));
     if (known?.result !== undefined) {
       this.counts.reused += 1;
@@ -70,7 +72,7 @@ export class SharedResults {
     this.newer.add(key, readings, kept);
   }
 
-  private numberOf(tree: FileServer): number {
+  private numberOf(tree: FileServer | StateSet): number {
     const number = this.treeNumbers.get(tree) ?? (this.treeCount += 1);
     this.treeNumbers.set(tree, number);
     return number;

@@ -51,6 +51,10 @@ export class FileRoots implements FileServer {
     return this.listing(env).folders;
   }
 
+  hasFolder(wanted: string, env: string): boolean {
+    return this.foldersOf(env).some((root) => fs.existsSync(path.join(root, wanted, '/')));
+  }
+
   symlinks(env: string): ReadonlyMap<string, string> {
     return this.listing(env).symlinks;
   }

@@ -1,9 +1,8 @@
 import { formatOrigin, hasErrors, type Problem } from '@saltern/diagnostics';
-import { pillarMinionFor, type Inspection } from '@saltern/engine';
+import { pillarMinionFor, statesOf, type Inspection } from '@saltern/engine';
 import { isOrchestration, orchestrationProblems } from '@saltern/orchestration';
 import { cached } from '@saltern/plan';
 import { argumentProblems } from '@saltern/run';
-import { builtInStates } from '@saltern/states';
 import type { Subject } from '../subject.js';
 import { emptyAnswer, inspectWithoutHost } from '../without-host.js';
 import { emptyHighstate } from './empty-highstate.js';
@@ -25,7 +24,7 @@ async function problemsIn({ problems, chunks, draft = { chunks, links: [] }, min
   if (sls && isOrchestration(chunks)) return orchestrationProblems(problems, draft, minion);
   const sources = new SourceCheck(minion);
   const all = [problems];
-  for (const chunk of draft.chunks) all.push(argumentProblems(chunk, builtInStates), await sources.problemsOf(chunk));
+  for (const chunk of draft.chunks) all.push(argumentProblems(chunk, statesOf(minion)), await sources.problemsOf(chunk));
   return all.flat();
 }
 
@@ -37,7 +36,7 @@ export async function checkHosts(subjects: readonly Subject[], pinnedGrains: rea
     const { id } = subject.config;
     const inspection = await inspectWithoutHost(subject);
     const { problems, chunks, minion } = inspection;
-    const pillarMinion = pillarMinionFor({ ...subject, askHost: emptyAnswer });
+    const pillarMinion = await pillarMinionFor({ ...subject, askHost: emptyAnswer });
     const all = [await problemsIn(inspection, subject), await grainTargetWarnings(pillarMinion, pinnedGrains)];
     if (!subject.sls && chunks.length === 0 && !hasErrors(problems)) all.push([emptyHighstate(minion)]);
     for (const problem of all.flat()) {

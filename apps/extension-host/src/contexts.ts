@@ -1,0 +1,109 @@
+import type { CallContext, Command, Host, WritableHost } from '@saltern/authoring';
+import { fromJavaScript } from '@saltern/extensions';
+import type { Invocation, Questions, ReplyOf, RequestOf, Services } from '@saltern/extensions';
+import { encodeWire } from '@saltern/python';
+import { Mistake, placeIn } from './failure.js';
+import {
+  content,
+  expectField,
+  expectShape,
+  flag,
+  isRecord,
+  list,
+  optional,
+  record,
+  seconds,
+  text,
+  words,
+} from './shapes.js';
+import type { Field } from './shapes.js';
+
+export type Ask = <K extends keyof Questions>(
+  name: K,
+  request: RequestOf<Questions, K>,
+) => Promise<ReplyOf<Questions, K>>;
+
+const VARIABLES: Field = {
+  wanted: 'an object of strings',
+  fits: (value) => isRecord(value) && Object.values(value).every(optional(text).fits),
+};
+
+const MODE: Field = {
+  wanted: 'a number such as 0o644',
+  fits: (value) => Number.isInteger(value) && (value as number) >= 0 && (value as number) <= 0o7777,
+};
+
+const COMMAND = {
+  argv: words,
+  cwd: optional(text),
+  env: optional(VARIABLES),
+  stdin: optional(content),
+  user: optional(text),
+  group: optional(text),
+  timeoutSeconds: optional(seconds),
+  background: optional(flag),
+};
+
+/** What one call of a function is given. Each service is carried out by the engine, as for a built-in function. */
+export class Surroundings {
+  readonly host: Host = { query: (command) => this.command('query', command) };
+
+  readonly writableHost: WritableHost = {
+    ...this.host,
+    run: (command) => this.command('run', command),
+    writeFile: (path, data, options = {}) => {
+      expectField('The path for writeFile', path, text);
+      expectField('The content for writeFile', data, content);
+      expectShape('The last argument of writeFile', options, { mode: optional(MODE) });
+      return this.serve('writeFile', { path, content: data, mode: options.mode });
+    },
+  };
+
+  constructor(
+    private readonly invocation: Invocation,
+    private readonly ask: Ask,
+  ) {}
+
+  readonly warn = (message: string): void => void this.serve('warn', String(message));
+
+  contextWith<T extends object>(more: T): Omit<CallContext, 'host'> & T {
+    const { grains, pillar, keywords } = this.invocation;
+    return {
+      ...more,
+      grains,
+      keywords,
+      get pillar() {
+        if (pillar) return pillar;
+        throw new Mistake("This host's pillar does not compile. pillar.items shows why.");
+      },
+      salt: (fun, args = [], kwargs = {}) => {
+        expectField('The first argument of salt()', fun, text);
+        expectField('The second argument of salt()', args, list);
+        expectField('The third argument of salt()', kwargs, record);
+        return this.serve('salt', { fun, args: wireOf(args, 'args'), kwargs: wireOf(kwargs, 'kwargs') });
+      },
+    };
+  }
+
+  private command(service: 'query' | 'run', command: Command): ReturnType<Host['query']> {
+    expectShape(`The argument of host.${service}`, command, COMMAND);
+    return this.serve(service, command);
+  }
+
+  private async serve<K extends keyof Services>(
+    service: K,
+    request: RequestOf<Services, K>,
+  ): Promise<ReplyOf<Services, K>> {
+    // Taken now, because the tree's line may be off the stack by the time of the answer.
+    const caller = new Error();
+    try {
+      return (await this.ask('serve', { scope: this.invocation.scope, service, request })) as ReplyOf<Services, K>;
+    } catch (error) {
+      throw error instanceof Mistake ? new Mistake(error.message, { place: placeIn(caller) }) : error;
+    }
+  }
+}
+
+export function wireOf(value: unknown, what: string): string {
+  return encodeWire(fromJavaScript(value, what));
+}

@@ -1,0 +1,45 @@
+// The process that holds a tree's JavaScript. The engine starts it, and kills it when it hangs or is no longer wanted.
+import { formatOrigin } from '@saltern/diagnostics';
+import { Channel, type Questions, type ReplyOf, type RequestOf, type Requests } from '@saltern/extensions';
+import { declareExports, publicModule } from './declare.js';
+import { failureOf, Mistake } from './failure.js';
+import { inertRealm, ownRealm } from './realms.js';
+import { Runner } from './runner.js';
+import { TreeModules } from './tree-modules.js';
+
+async function ask<K extends keyof Questions>(
+  name: K,
+  request: RequestOf<Questions, K>,
+): Promise<ReplyOf<Questions, K>> {
+  const answer = await channel.ask(name, request);
+  if (answer.failure) throw new Mistake(answer.failure.message);
+  return answer.reply;
+}
+
+const realm = process.argv[2] === 'full' ? ownRealm : inertRealm();
+const modules = new TreeModules(realm, publicModule, (file) => ask('read', file));
+const runner = new Runner(modules, ask);
+
+const requests: Requests = {
+  declare: async ({ file, kind }) => declareExports(await modules.load(file), kind),
+  call: (request) => runner.call(request),
+  collect: (request) => runner.collect(request),
+  look: (request) => runner.look(request),
+  apply: (request) => runner.apply(request),
+};
+const channel = new Channel<Questions>(process, requests, failureOf);
+
+// Deep enough that a failure inside Node's own modules still shows the tree's line.
+Error.stackTraceLimit = 50;
+
+process.exit = () => {
+  throw new Mistake('An extension cannot call process.exit. Return a result, or throw an error.');
+};
+
+process.on('uncaughtException', (error) => {
+  const failure = failureOf(error);
+  const message = `Nothing caught this error: ${failure.message}`;
+  // Its function may have returned already, and then no result would show it.
+  console.error(failure.place ? `${formatOrigin(failure.place)}: ${message}` : message);
+  void channel.ask('crash', { ...failure, message });
+});

@@ -1,0 +1,35 @@
+import vm from 'node:vm';
+
+/** What a tree's code finds around it. */
+export interface Realm {
+  readonly context?: vm.Context;
+  /** The exports of one of Node's modules. */
+  builtIn(name: string): Promise<object>;
+}
+
+export const ownRealm: Realm = { builtIn: (name) => import(name) as Promise<object> };
+
+/** Takes any use and does nothing, so that lines such as `const run = promisify(execFile)` still load. */
+const inert: object = new Proxy(function () {}.bind(undefined), {
+  get(_, key) {
+    if (key === Symbol.toPrimitive) return () => '';
+    if (key === Symbol.iterator) return () => [].values();
+    return key === 'then' ? undefined : inert;
+  },
+  set: () => true,
+  apply: () => inert,
+  construct: () => inert,
+});
+
+export const isInert = (value: unknown): boolean => value === inert;
+
+/** The language alone. Everything that Node adds to it, from `process` and `fetch` to `node:fs`, is inert. */
+export function inertRealm(): Realm {
+  const context = vm.createContext(Object.create(null) as object, { codeGeneration: { strings: false, wasm: false } });
+  const language = new Set(vm.runInContext('Object.getOwnPropertyNames(globalThis)', context) as string[]);
+  for (const name of Object.getOwnPropertyNames(globalThis)) if (!language.has(name)) context[name] = inert;
+  return {
+    context,
+    builtIn: async (name) => Object.fromEntries(Object.keys(await ownRealm.builtIn(name)).map((key) => [key, inert])),
+  };
+}

@@ -1,0 +1,89 @@
+import type { ArgumentsOf, Definition, FunctionDefinition, GrainsDefinition, Parameters } from '@saltern/authoring';
+import type { StateDefinition, Verdict, Work } from '@saltern/authoring';
+import { fromJavaScript } from '@saltern/extensions';
+import type { Finding, Invocation, ReplyOf, RequestOf, Requests } from '@saltern/extensions';
+import { Dict, encodeWire } from '@saltern/python';
+import { Surroundings, wireOf, type Ask } from './contexts.js';
+import { Mistake } from './failure.js';
+import { code, expectField, expectShape, flag, isRecord, oneOf, optional, record, text } from './shapes.js';
+import type { TreeModules } from './tree-modules.js';
+
+/** A dry run never comes back for the work that it was told of. */
+const WORK_KEPT = 1000;
+
+const VERDICT = {
+  wanted: 'what satisfied(), failed() or pending() gives',
+  fits: (value: unknown) => isRecord(value) && oneOf('satisfied', 'failed', 'pending').fits(value.kind),
+};
+const PENDING = { kind: text, comment: text, changes: record, apply: code };
+const OUTCOME = { result: flag, comment: text, changes: optional(record) };
+
+/** Calls the tree's functions, and checks what they return. */
+export class Runner {
+  private readonly waiting = new Map<number, { readonly work: Work; readonly surroundings: Surroundings }>();
+
+  constructor(
+    private readonly modules: TreeModules,
+    private readonly ask: Ask,
+  ) {}
+
+  async call(invocation: Invocation): Promise<string> {
+    const definition = await this.find<FunctionDefinition<Parameters>>(invocation);
+    const surroundings = new Surroundings(invocation, this.ask);
+    const context = surroundings.contextWith({ host: surroundings.writableHost, rest: invocation.rest });
+    return wireOf(await definition.call(argumentsOf(definition, invocation), context), 'The result');
+  }
+
+  async collect(invocation: Invocation): Promise<string> {
+    const definition = await this.find<GrainsDefinition>(invocation);
+    const { host } = new Surroundings(invocation, this.ask);
+    const grains = (await definition.collect({ host, grains: invocation.grains })) ?? {};
+    expectField('The result of collect', grains, record);
+    return mappingWire(grains, 'grains');
+  }
+
+  async look({ method, ...invocation }: RequestOf<Requests, 'look'>): Promise<Finding> {
+    const definition = await this.find<StateDefinition<Parameters>>(invocation);
+    const surroundings = new Surroundings(invocation, this.ask);
+    const context = surroundings.contextWith({ host: surroundings.host, warn: surroundings.warn });
+    const verdict = (await definition[method]?.(argumentsOf(definition, invocation), context)) as Verdict;
+    expectField(`The result of ${method}`, verdict, VERDICT);
+    if (verdict.kind !== 'pending') {
+      expectField(`The argument of ${verdict.kind}`, verdict.comment, text);
+      return { kind: verdict.kind, comment: verdict.comment, changes: '' };
+    }
+    expectShape('The argument of pending', verdict, PENDING);
+    const [oldest] = this.waiting.keys();
+    if (oldest !== undefined && this.waiting.size >= WORK_KEPT) this.waiting.delete(oldest);
+    this.waiting.set(invocation.scope, { work: verdict, surroundings });
+    return { kind: 'pending', comment: verdict.comment, changes: mappingWire(verdict.changes, 'changes') };
+  }
+
+  async apply({ scope }: RequestOf<Requests, 'apply'>): Promise<ReplyOf<Requests, 'apply'>> {
+    const held = this.waiting.get(scope);
+    if (!held) throw new Mistake('Nothing was applied, because the process for extensions ended after the check');
+    this.waiting.delete(scope);
+    const outcome = await held.work.apply(held.surroundings.writableHost);
+    expectShape('The result of apply', outcome, OUTCOME);
+    return { result: outcome.result, comment: outcome.comment, changes: mappingWire(outcome.changes ?? {}, 'changes') };
+  }
+
+  private async find<T>({ file, name }: Invocation): Promise<T> {
+    return (await this.modules.load(file)).exports[name] as T;
+  }
+}
+
+function argumentsOf({ parameters = {} }: Definition<Parameters>, { args }: Invocation): ArgumentsOf<Parameters> {
+  // A copy, so that one call cannot change the default of the next.
+  const defaults = Object.entries(parameters).map(
+    ([name, { fallback }]) => [name, structuredClone(fallback?.value)] as const,
+  );
+  return { ...Object.fromEntries(defaults), ...args };
+}
+
+/** A `Set` or a `Date` is an object too, and becomes no mapping. */
+function mappingWire(value: object, what: string): string {
+  const converted = fromJavaScript(value, what);
+  if (converted instanceof Dict) return encodeWire(converted);
+  throw new Mistake(`The ${what} must be a plain object or a Map`);
+}

@@ -1,0 +1,3 @@
+{{ pillar.get('flag_file', '/run/maintenance') }}:
+  maintenance.announced:
+    - reason: Upgrading the {{ grains.role }} servers

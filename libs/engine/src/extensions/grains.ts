@@ -1,0 +1,51 @@
+import { option } from '@saltern/config';
+import { arg, type Config, type WritableHost } from '@saltern/contracts';
+import { ProblemError } from '@saltern/diagnostics';
+import { collectGrains } from '@saltern/host/grains';
+import { deepCopy, Dict } from '@saltern/python';
+import { mergeData } from '@saltern/render';
+import { HostRecord } from '../host-record.js';
+import type { Tables } from './tables.js';
+
+/** What the planner asks a worker for, to learn its grains with those of the snapshot's `_grains/`. */
+export const CUSTOM_GRAINS = 'the grains from _grains/';
+
+/** The option by which a host's profile says that some of its grains came from a tree. */
+export const HAS_CUSTOM_GRAINS = '__has_custom_grains';
+
+/** What the tree's grains came to when a worker last ran them. Targets are matched against these. */
+export const rememberedGrains = new HostRecord('custom-grains-1.json');
+
+function overlay(config: Config, under: Dict, over: Dict): Dict {
+  const deep = option(config, 'grains_deep_merge', arg.flag.default(false, ''));
+  return deep ? mergeData(under, over, 'recurse', false) : new Dict([...under, ...over]);
+}
+
+/** As in Salt, custom grains replace detected ones, and static ones replace both. */
+export function withCustomGrains(config: Config, collected: Dict, custom: Dict): Dict {
+  if (custom.size === 0) return collected;
+  const configured = deepCopy(option(config, 'grains', arg.dict.default(new Dict(), '')));
+  return overlay(config, overlay(config, collected, custom), configured);
+}
+
+export function workerGrains(config: Config, custom = rememberedGrains.read(config)): Dict {
+  return withCustomGrains(config, collectGrains(config), custom);
+}
+
+/** Each function sees the grains of those before it. Throws `ProblemError` with every failure. */
+export async function runCustomGrains(
+  tables: Tables | undefined,
+  config: Config,
+  host: WritableHost,
+  collected: Dict,
+): Promise<Dict> {
+  let custom = new Dict();
+  const problems = [];
+  for (const collect of tables?.grains ?? []) {
+    const { grains, problem } = await collect(host, withCustomGrains(config, collected, custom));
+    if (grains) custom = overlay(config, custom, grains);
+    if (problem) problems.push(problem);
+  }
+  if (problems.length > 0) throw new ProblemError(problems);
+  return custom;
+}

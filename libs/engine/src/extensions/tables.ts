@@ -1,0 +1,97 @@
+import type { Chunk, FileServer, Minion, StateSet } from '@saltern/contracts';
+import { warningAt, type Problem } from '@saltern/diagnostics';
+import {
+  isEmpty,
+  loadExtensions,
+  startOf,
+  surveyTree,
+  type Extensions,
+  type Rights,
+  type Source,
+  type Survey,
+} from '@saltern/extensions';
+import { stateFor } from '@saltern/plan';
+import { argumentProblems } from '@saltern/run';
+import { builtInStates } from '@saltern/states';
+import { syncFunctions } from '../functions/saltutil.js';
+import { moduleOf, sysFunctions } from '../functions/sys.js';
+import { functionEntries, functionNames, type FunctionOverrides } from '../minion.js';
+
+/** The built-in functions with those of a tree. */
+export interface Tables {
+  readonly states: StateSet;
+  readonly functions: FunctionOverrides;
+  readonly grains: Extensions['grains'];
+  /** Those of its extensions that matter to a call of this function, as errors, and the rest as warnings. */
+  problemsFor(fun: string): Problem[];
+}
+
+/**
+ * In Salt a file hides the built-in file of the same name, and so the whole module. These modules come from files with
+ * other names, so they keep the functions that the tree does not define.
+ */
+const ADDED_TO = {
+  modules: 'cmd group ini locale log pkg random service shadow sys sysctl template user'.split(' '),
+  states: 'alternatives debconf ini pip virtualenv'.split(' '),
+};
+
+export const statesOf = (minion: Minion): StateSet => minion.states ?? builtInStates;
+
+/** The mistakes in the arguments of a tree's own states, which would otherwise show only as each one's turn came. */
+export function treeArgumentErrors(chunks: readonly Chunk[], { states }: Minion): Problem[] {
+  if (!states) return [];
+  const own = chunks.filter((chunk) => stateFor(chunk, states) !== stateFor(chunk, builtInStates));
+  return own.flatMap((chunk) => argumentProblems(chunk, states)).filter(({ severity }) => severity === 'error');
+}
+
+const merged = new WeakMap<Extensions, Omit<Tables, 'problemsFor'>>();
+
+/** Nothing, at almost no cost, for a tree without extensions. */
+export async function tablesOf(
+  files: FileServer,
+  environments: readonly string[],
+  rights: Rights,
+): Promise<Tables | undefined> {
+  const survey = surveyTree(files, environments);
+  if (isEmpty(survey)) return undefined;
+  const { sources } = survey;
+  const extensions = await loadExtensions(files, sources, rights);
+  const tables = merged.get(extensions) ?? merge(extensions, sources);
+  merged.set(extensions, tables);
+  return { ...tables, problemsFor: (fun) => problemsFor(fun, survey, extensions) };
+}
+
+function merge(extensions: Extensions, sources: readonly Source[]): Omit<Tables, 'problemsFor'> {
+  const isHidden = (kind: keyof typeof ADDED_TO, fun: string) =>
+    sources.some((each) => each.kind === kind && each.name === moduleOf(fun) && !ADDED_TO[kind].includes(each.name));
+  const keptStates = Object.entries(builtInStates).filter(([fun]) => !isHidden('states', fun));
+  const states = { ...Object.fromEntries(keptStates), ...extensions.states };
+  const hidden = functionNames().filter((fun) => isHidden('modules', fun));
+  const functions: FunctionOverrides = {
+    ...sysFunctions(() => functionEntries(functions), states),
+    ...syncFunctions(sources),
+    ...Object.fromEntries(hidden.map((fun) => [fun, undefined])),
+    ...extensions.functions,
+  };
+  return { states, functions, grains: extensions.grains };
+}
+
+/** A broken file must not let states run without it. It should not stop an unrelated command either. */
+export function needsEveryExtension(fun: string): boolean {
+  return moduleOf(fun) === 'state' || fun.startsWith('saltutil.sync_');
+}
+
+export const readsGrains = (fun: string): boolean => /^grains\.(items?|get|ls)$/.test(fun);
+
+export const asWarning = (problem: Problem): Problem => ({ ...problem, severity: 'warning' });
+
+function problemsFor(fun: string, { sources, warnings }: Survey, { problems }: Extensions): Problem[] {
+  const needs = (source: string) =>
+    needsEveryExtension(fun) ||
+    source === `modules.${moduleOf(fun)}` ||
+    (readsGrains(fun) && source.startsWith('grains.'));
+  const own = [...problems].flatMap(([source, each]) => (needs(source) ? each : each.map(asWarning)));
+  const futile = sources.filter(({ kind, name }) => kind === 'modules' && name === 'state');
+  const message = "A tree cannot replace Saltern's own state.* functions, such as state.apply";
+  return [...own, ...futile.map(({ file }) => warningAt(startOf(file), 'ignored-export', message)), ...warnings];
+}

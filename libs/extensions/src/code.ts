@@ -1,0 +1,65 @@
+import { execFile } from 'node:child_process';
+import type { FileServer } from '@saltern/contracts';
+import { errorAt, type Origin, type Place, type Problem, type SourceFile } from '@saltern/diagnostics';
+import { decodeSource } from '@saltern/render';
+import type { Failure, FileName, Questions } from './protocol.js';
+
+interface Read extends FileName {
+  /** Both are absent for a file that was asked for and is not there. */
+  readonly sha256?: string;
+  readonly source?: SourceFile;
+}
+
+/** The text of the extensions and of all that they import, kept so that a new process runs the very same. */
+export class TreeCode {
+  private readonly read = new Map<string, Read>();
+
+  constructor(private files: FileServer | undefined) {}
+
+  readonly serve: Questions['read'] = async ({ path, env }) => {
+    const key = `${env}\0${path}`;
+    if (!this.read.has(key)) {
+      const file = this.files?.find(path, env);
+      const source = file && decodeSource(await file.read(), file.shownAs);
+      this.read.set(key, { path, env, source, sha256: await file?.sha256() });
+    }
+    const source = this.read.get(key)?.source;
+    return source && { text: source.text, shownAs: source.path };
+  };
+
+  /** Every import has been followed, so the tree can be let go. */
+  seal(): void {
+    this.files = undefined;
+  }
+
+  async isSameIn(files: FileServer): Promise<boolean> {
+    for (const { path, env, sha256 } of this.read.values()) {
+      if ((await files.find(path, env)?.sha256()) !== sha256) return false;
+    }
+    return true;
+  }
+
+  /** With a code frame. `otherwise` is the place for a failure that has none. */
+  async problemOf(failure: Failure, otherwise: Place): Promise<Problem> {
+    const { message, hint, place = otherwise } = failure;
+    const file = [...this.read.values()].find(({ source }) => source?.path === place.path)?.source;
+    const origin = file ? spanAt(file, (failure.syntax && (await syntaxErrorIn(file))) || place) : place;
+    return errorAt(origin, 'extension-failed', message, { hint });
+  }
+}
+
+function spanAt(file: SourceFile, { line, column }: Omit<Place, 'path'>): Origin {
+  const before = file.text.split('\n', line - 1).reduce((length, text) => length + text.length + 1, 0);
+  return { file, offset: Math.min(before + column - 1, file.text.length) };
+}
+
+/** Node shows where a module's syntax is wrong only when it prints the error itself. `--check` runs nothing. */
+async function syntaxErrorIn(file: SourceFile): Promise<Omit<Place, 'path'> | undefined> {
+  const printed = await new Promise<string>((resolve) => {
+    const words = ['--input-type=module', '--check'];
+    const { stdin } = execFile(process.execPath, words, { env: {} }, (_, __, stderr) => resolve(stderr));
+    stdin?.on('error', () => undefined).end(file.text);
+  });
+  const [, line, indent = ''] = /^\[stdin\]:(\d+)\n.*\n([ \t]*)/m.exec(printed) ?? [];
+  return line === undefined ? undefined : { line: Number(line), column: indent.length + 1 };
+}

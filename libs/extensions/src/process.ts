@@ -1,0 +1,108 @@
+import type { ChildProcess } from 'node:child_process';
+import { HostError } from '@saltern/contracts';
+import { formatProblems, limits, messageOf, nameLimit, ProblemError, type Place } from '@saltern/diagnostics';
+import { Allowance } from './allowance.js';
+import { Channel, type Answer, type ReplyOf, type RequestOf } from './channel.js';
+import { launch, type Rights } from './launch.js';
+import type { Failure, Questions, Requests, Services } from './protocol.js';
+
+/** A warm process makes the next call quick, and an idle host wants its memory back. */
+const KEPT_WARM_MS = 30_000;
+const MOST_AT_ONCE = 500;
+
+/** Whom a request is for. */
+export interface Errand {
+  /** As messages name it, with the place of its definition. */
+  readonly title: string;
+  readonly place: Place;
+  readonly timeoutSeconds?: number;
+  readonly services?: Partial<Services>;
+  readonly signal?: AbortSignal;
+}
+
+interface Running {
+  readonly child: ChildProcess;
+  readonly channel: Channel<Requests>;
+}
+
+/** A tree's code, in a process where it can hang, crash or leak without harm. One that ends is replaced when needed. */
+export class ExtensionProcess {
+  private running: Running | undefined;
+  private readonly errands = new Map<number, Errand & { readonly allowance: Allowance }>();
+  private cooling: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly rights: Rights,
+    private readonly read: Questions['read'],
+  ) {}
+
+  async request<K extends keyof Requests>(
+    name: K,
+    request: RequestOf<Requests, K>,
+    errand: Errand,
+  ): Promise<Answer<ReplyOf<Requests, K>>> {
+    const { title, place, signal } = errand;
+    const cancelled = { message: `${title} was cancelled`, place };
+    if (signal?.aborted) return { failure: cancelled };
+    if (this.errands.size >= MOST_AT_ONCE) {
+      return { failure: { message: `${MOST_AT_ONCE} calls are under way. Does ${title} call itself?`, place } };
+    }
+    clearTimeout(this.cooling);
+    const { channel } = (this.running ??= this.start());
+    const allowance = new Allowance(errand.timeoutSeconds ?? limits.extension_seconds, () => this.end(overdue(errand)));
+    const cancel = () => this.end(cancelled);
+    this.errands.set(request.scope, { ...errand, allowance });
+    signal?.addEventListener('abort', cancel);
+    try {
+      return await channel.ask(name, request);
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+      this.errands.delete(request.scope);
+      if (this.errands.size === 0) this.cooling = setTimeout(() => this.rest(), KEPT_WARM_MS).unref();
+      await allowance.close();
+    }
+  }
+
+  /** Ends the process unless it is in use. */
+  rest(): void {
+    if (this.errands.size === 0) this.end({ message: 'The process for extensions was stopped' });
+  }
+
+  private end(failure: Failure): void {
+    clearTimeout(this.cooling);
+    this.running?.child.stdin?.destroy();
+    this.running?.channel.failAll(failure);
+    this.running = undefined;
+  }
+
+  private start(): Running {
+    const child = launch(this.rights);
+    const lose = (failure: Failure) => void (this.running?.child === child && this.end(failure));
+    child.on('error', (error) => lose({ message: `Cannot start the process for extensions: ${error.message}` }));
+    child.on('disconnect', () => lose({ message: 'The process for extensions was killed, or ran out of memory' }));
+    const questions: Questions = {
+      // A worker may have to download the file, which is no fault of any call that waits for it.
+      read: (file) =>
+        [...this.errands.values()].reduce((wait, each) => each.allowance.excluding(wait), this.read(file)),
+      serve: (question) => this.serve(question),
+      crash: (failure) => Promise.resolve(lose(failure)),
+    };
+    return { child, channel: new Channel(child, questions, refusalOf) };
+  }
+
+  private serve({ scope, service, request }: RequestOf<Questions, 'serve'>): Promise<unknown> {
+    const errand = this.errands.get(scope);
+    const serve = errand?.services?.[service] as ((request: unknown) => Promise<unknown>) | undefined;
+    if (!errand || !serve) throw new HostError(`${service} was called after its function had returned`);
+    return errand.allowance.excluding(serve(request));
+  }
+}
+
+function overdue({ title, place, timeoutSeconds }: Errand): Failure {
+  const limit = timeoutSeconds === undefined ? nameLimit('extension_seconds') : `timeoutSeconds is ${timeoutSeconds}`;
+  return { message: `${title} took too long, and was stopped (${limit})`, place };
+}
+
+function refusalOf(error: unknown): Failure {
+  return { message: error instanceof ProblemError ? formatProblems(error.problems) : messageOf(error) };
+}

@@ -1,0 +1,86 @@
+// What the engine and the process that holds a tree's code ask of each other. Salt values come back as wire text.
+import type { Command, CommandResult, Data, Mapping, Parameter } from '@saltern/authoring';
+import type { Place } from '@saltern/diagnostics';
+import type { ExtensionKind } from './survey.js';
+
+export interface FileName {
+  readonly path: string;
+  readonly env: string;
+}
+
+/** Whatever went wrong in the tree's code, in words for its author. */
+export interface Failure {
+  readonly message: string;
+  readonly place?: Place;
+  readonly hint?: string;
+  /** V8 does not say where a module's syntax is wrong, so only the path of `place` is right. */
+  readonly syntax?: boolean;
+}
+
+export interface DeclaredParameter extends Omit<Parameter<never>, 'fallback'> {
+  /** The default itself stays where it was declared. A simple one is copied, for the documentation. */
+  readonly fallback?: { readonly value: string | number | boolean | undefined };
+}
+
+/** One export, without its code. */
+export interface Declaration {
+  readonly name: string;
+  readonly place: Place;
+  readonly summary: string;
+  readonly parameters: Readonly<Record<string, DeclaredParameter>>;
+  readonly timeoutSeconds?: number;
+  readonly others: 'rejected' | 'ignored' | 'used';
+  readonly reacts: boolean;
+  readonly rest: boolean;
+  readonly keywords: boolean;
+}
+
+/** Ties the questions that a function asks to the call that it is serving. A check and its `apply` share one. */
+interface Scoped {
+  readonly scope: number;
+}
+
+export interface Invocation extends Scoped {
+  readonly file: FileName;
+  readonly name: string;
+  readonly args: Mapping;
+  readonly rest: Data[];
+  readonly keywords: Mapping;
+  readonly grains: Mapping;
+  /** Absent when it did not compile. */
+  readonly pillar?: Mapping;
+}
+
+export interface Finding {
+  readonly kind: 'satisfied' | 'failed' | 'pending';
+  readonly comment: string;
+  readonly changes: string;
+}
+
+export interface Requests {
+  declare(request: Scoped & { file: FileName; kind: ExtensionKind }): Promise<{
+    declarations: Declaration[];
+    /** Exports that look as if they were meant to be loaded, and are not. */
+    strays: Failure[];
+  }>;
+  call(request: Invocation): Promise<string>;
+  collect(request: Invocation): Promise<string>;
+  look(request: Invocation & { method: 'check' | 'react' }): Promise<Finding>;
+  apply(request: Scoped): Promise<{ result: boolean; comment: string; changes: string }>;
+}
+
+/** What a function can have the engine do for it. */
+export interface Services {
+  query(command: Command): Promise<CommandResult>;
+  run(command: Command): Promise<CommandResult>;
+  writeFile(request: { path: string; content: string | Uint8Array; mode?: number }): Promise<void>;
+  salt(request: { fun: string; args: string; kwargs: string }): Promise<Data>;
+  warn(message: string): Promise<void>;
+}
+
+export interface Questions {
+  read(file: FileName): Promise<{ text: string; shownAs: string } | undefined>;
+  serve(question: Scoped & { service: keyof Services; request: unknown }): Promise<unknown>;
+  /** An error that no function caught. The process is of no further use. */
+  crash(failure: Failure): Promise<void>;
+}
