@@ -83,7 +83,12 @@ function planStates(
       each.code === 'unknown-id' ? withNotes(each, [{ message: `Looked in ${call.sls?.join(', ')}` }]) : each,
     );
   const wrong = strict && !call.single && plan ? treeArgumentErrors(plan.chunks, minion) : [];
-  const compiled = { problems: [...states.problems, ...sure, ...wrong], chunks, draft, plan: incomplete ? undefined : plan };
+  const compiled = {
+    problems: [...states.problems, ...sure, ...wrong],
+    chunks,
+    draft,
+    plan: incomplete ? undefined : plan,
+  };
   if (!compiled.plan || call.action === 'run') return compiled;
   const slsNames = (planned: Plan) => [...new Set(planned.chunks.map(({ sls }) => sls))];
   return { ...compiled, view: call.action === 'sls-names' ? slsNames(compiled.plan) : lowData(compiled.plan) };

@@ -24,7 +24,8 @@ async function problemsIn({ problems, chunks, draft = { chunks, links: [] }, min
   if (sls && isOrchestration(chunks)) return orchestrationProblems(problems, draft, minion);
   const sources = new SourceCheck(minion);
   const all = [problems];
-  for (const chunk of draft.chunks) all.push(argumentProblems(chunk, statesOf(minion)), await sources.problemsOf(chunk));
+  for (const chunk of draft.chunks)
+    all.push(argumentProblems(chunk, statesOf(minion)), await sources.problemsOf(chunk));
   return all.flat();
 }
 
