@@ -4,6 +4,8 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import v8 from 'node:v8';
+import vm from 'node:vm';
 import { build } from 'esbuild';
 import { root } from './checkout.mjs';
 import { licencesOf } from './licences.mjs';
@@ -78,10 +80,12 @@ async function buildCached(name, entry) {
   publish(`${name}.cjs`, `${text}// ${hash}\n`);
 }
 
-async function buildModule([name, entry]) {
+async function buildModule(name, entry) {
   const js =
     "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
-  publish(`${name}.js`, await bundle(entry, { format: 'esm', keepNames: true, banner: { js } }));
+  // Keeping names makes each closure dearer, and a thread's errors cross to the main one without their class.
+  const keepNames = !name.endsWith('-thread');
+  publish(`${name}.js`, await bundle(entry, { format: 'esm', keepNames, banner: { js } }));
 }
 
 /** The web console, which the planner serves from dist/console/. */
@@ -104,14 +108,27 @@ function warmCache() {
   fs.rmSync(scratch, { recursive: true });
 }
 
-const { cli, ...servers } = entryPoints();
+/** The engine runs only in a fleet, so no trial run can fill its cache. Every function of it is compiled instead. */
+function cacheWhole(name) {
+  const source = fs.readFileSync(path.join(dist, `${name}.cjs`), 'latin1');
+  const cache = `${name}.${source.slice(-17, -1)}.${process.versions.v8}.cache`;
+  if (fs.existsSync(path.join(dist, cache))) return;
+  v8.setFlagsFromString('--no-lazy');
+  const script = new vm.Script(source, { filename: path.join(dist, `${name}.cjs`) });
+  v8.setFlagsFromString('--lazy');
+  publish(cache, script.createCachedData());
+}
+
+const CACHED = ['cli', 'worker-engine'];
+
+const buildEntry = ([name, entry]) => (CACHED.includes(name) ? buildCached : buildModule)(name, entry);
+
 fs.mkdirSync(dist, { recursive: true });
-await Promise.all([buildCached('cli', cli), buildConsole(), ...Object.entries(servers).map(buildModule)]).catch(
-  (error) => {
-    // esbuild has printed its own errors.
-    if (!error.errors) console.error(error);
-    process.exit(1);
-  },
-);
+await Promise.all([buildConsole(), ...Object.entries(entryPoints()).map(buildEntry)]).catch((error) => {
+  // esbuild has printed its own errors.
+  if (!error.errors) console.error(error);
+  process.exit(1);
+});
 publish('LICENCES.txt', licencesOf(bundledFiles));
 warmCache();
+cacheWhole('worker-engine');

@@ -4,16 +4,19 @@ import { formatProblem } from '@saltern/diagnostics';
 import { toDict, type PlainRecord } from '@saltern/python';
 import { createLog } from '@saltern/queue';
 import { ThreadPool } from './engine/thread-pool.js';
+import { returnMemory } from './return-memory.js';
 import { readWorkerSettings } from './settings.js';
 import { startWorker, type RunningWorker } from './start-worker.js';
 
 /** `overrides` replace settings of the `minion` file. */
-export function start(configDir: string | undefined, overrides: PlainRecord = {}): Promise<RunningWorker> {
+export async function start(configDir: string | undefined, overrides: PlainRecord = {}): Promise<RunningWorker> {
   const reload = () => loadConfig('minion', configDir, toDict(overrides));
   const config = reload();
   const settings = readWorkerSettings(config);
   const level = config.opts.get('log_level') === 'debug' ? 'debug' : 'info';
   const log = createLog('worker', level).child({ host: config.id });
   for (const problem of unsupportedSettings(config)) log.warn(formatProblem({ ...problem, frame: undefined }));
-  return startWorker({ source: { first: config, reload }, settings, log, executor: new ThreadPool(settings.folder) });
+  const executor = new ThreadPool(settings.folder);
+  const worker = await startWorker({ source: { first: config, reload }, settings, log, executor });
+  return { ...worker, ready: worker.ready.then(returnMemory) };
 }

@@ -1,6 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { ProcessGroups } from '../ledger/process-groups.js';
 import type { Task, TaskControls, TaskResult } from './executor.js';
+import { optimiseAsUsual } from './optimiser.js';
 import type { FromThread, ThreadData, ToThread } from './thread-messages.js';
 
 interface Assignment {
@@ -22,8 +23,9 @@ export class EngineThread {
   private lastId = 0;
 
   constructor(data: ThreadData) {
+    optimiseAsUsual();
     // The environment is a copy, so what a state sets in it cannot reach the worker's own connections.
-    this.thread = new Worker(new URL('./worker-engine.js', import.meta.url), {
+    this.thread = new Worker(new URL('../bin/engine-thread.js', import.meta.url), {
       workerData: data,
       // Node would close the numbers of descriptors that sockets took over, and that others have opened since.
       trackUnmanagedFds: false,

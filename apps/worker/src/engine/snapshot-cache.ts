@@ -16,6 +16,8 @@ const UNUSED_MS = 14 * 86_400_000;
 /** A file up to this size is checked without leaving the current turn of the event loop. */
 const SMALL_BYTES = 1024 * 1024;
 
+const KEPT_BYTES = 8 * SMALL_BYTES;
+
 const cacheFolder = (workerFolder: string): string => path.join(workerFolder, 'cache-v1');
 
 /**
@@ -25,6 +27,8 @@ const cacheFolder = (workerFolder: string): string => path.join(workerFolder, 'c
 export class SnapshotCache {
   private readonly folder: string;
   private readonly obtained = new Map<string, Eventually<string>>();
+  private readonly kept = new Map<string, Buffer>();
+  private room = KEPT_BYTES;
 
   constructor(
     workerFolder: string,
@@ -40,8 +44,18 @@ export class SnapshotCache {
       : ({ version: 1, environments: [] } as const);
     return new SnapshotTree(manifest, {
       localPath: ({ sha256 }) => this.obtain('files', sha256),
-      read: ({ sha256 }) => andThen(this.obtain('files', sha256), (file) => fs.readFileSync(file)),
+      read: ({ sha256 }) => andThen(this.obtain('files', sha256), (file) => this.read(file)),
     });
+  }
+
+  /** Gives the very same bytes each time, by which the engine knows a template that it has compiled. */
+  private read(file: string): Buffer {
+    const bytes = this.kept.get(file) ?? fs.readFileSync(file);
+    if (!this.kept.has(file) && bytes.length <= Math.min(SMALL_BYTES, this.room)) {
+      this.kept.set(file, bytes);
+      this.room -= bytes.length;
+    }
+    return bytes;
   }
 
   private obtain(kind: 'snapshots' | 'files', sha256: string): Eventually<string> {

@@ -16,4 +16,6 @@ export type FromThread = { readonly id: number } & (
 export interface ThreadData {
   readonly workerFolder: string;
   readonly lane: string;
+  /** It starts for a run, and so will leave a fuller code cache than after a template's call. */
+  readonly forRun: boolean;
 }

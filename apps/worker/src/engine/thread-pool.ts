@@ -1,3 +1,4 @@
+import { returnMemory } from '../return-memory.js';
 import { EngineThread } from './engine-thread.js';
 import type { Executor, Task, TaskControls, TaskResult } from './executor.js';
 
@@ -17,7 +18,7 @@ export class ThreadPool implements Executor {
 
   async perform(task: Task, controls: TaskControls): Promise<TaskResult> {
     const suits = (thread: EngineThread) => thread.alive && (task.kind === 'run' ? thread.idle : !thread.hasRun);
-    const thread = [...this.threads].find(suits) ?? this.startThread();
+    const thread = [...this.threads].find(suits) ?? this.startThread(task);
     try {
       return await thread.perform(task, controls);
     } finally {
@@ -30,11 +31,15 @@ export class ThreadPool implements Executor {
     await Promise.all([...this.threads].map((thread) => thread.end()));
   }
 
-  private startThread(): EngineThread {
+  private startThread({ kind }: Task): EngineThread {
     this.started += 1;
-    const thread = new EngineThread({ workerFolder: this.workerFolder, lane: `${process.pid}-${this.started}` });
+    const lane = `${process.pid}-${this.started}`;
+    const thread = new EngineThread({ workerFolder: this.workerFolder, lane, forRun: kind === 'run' });
     this.threads.add(thread);
-    void thread.gone.then(() => this.threads.delete(thread));
+    void thread.gone.then(() => {
+      this.threads.delete(thread);
+      if (this.threads.size === 0) return returnMemory();
+    });
     return thread;
   }
 

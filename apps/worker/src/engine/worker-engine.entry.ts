@@ -2,6 +2,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { closeIdlePipes } from '@saltern/host/process';
 import { ProcessGroups } from '../ledger/process-groups.js';
+import { optimiseAsUsual, optimiseLate } from './optimiser.js';
 import { performTask } from './perform-task.js';
 import type { FromThread, ThreadData, ToThread } from './thread-messages.js';
 
@@ -27,10 +28,12 @@ async function perform({ id, task, aborted }: Extract<ToThread, { kind: 'perform
 
 function retire(): void {
   closeIdlePipes();
+  optimiseAsUsual();
   // In a thread, this ends only the thread.
   process.exit();
 }
 
+optimiseLate();
 parentPort?.on('message', (message: ToThread) => {
   if (message.kind === 'perform') void perform(message);
   else if (message.kind === 'retire') retire();
