@@ -15,3 +15,4 @@ export * from './digest.js';
 export * from './encoding.js';
 export * from './source.js';
 export * from './paths.js';
+export * from './binary.js';

@@ -1,5 +1,5 @@
 import { arg, ArgumentError, satisfied, stateFunction, type ArgumentsOf, type StateContext } from '@saltern/contracts';
-import { absolutePath, findSource, formatMode, modeArgument, type Source } from '@saltern/host/files';
+import { absolutePath, findSource, formatMode, isBinarySource, modeArgument, type Source } from '@saltern/host/files';
 import { isTruthy, toDict } from '@saltern/python';
 import { accumulatorVariables } from './accumulated.js';
 import { contentsOrigin, contentsParameters, readContents } from './contents.js';
@@ -91,7 +91,8 @@ function sourceOf(args: ManagedArguments, context: StateContext): Promise<Source
 async function payloadOfSource(args: ManagedArguments, context: StateContext, source: Source): Promise<Payload> {
   // A malformed source_hash fails a dry run too.
   await source.digest();
-  if (!args.template) return sourcePayload(source, args.keep_source);
+  const isCopied = !args.template || (source.tree && isBinarySource(await source.tree.localPath()));
+  if (isCopied) return sourcePayload(source, args.keep_source);
   const { name, user = args.owner ?? null, group = null, mode } = args;
   const own = toDict({
     name,

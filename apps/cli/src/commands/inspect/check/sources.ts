@@ -1,6 +1,6 @@
 import type { Chunk, Minion, TreeFile } from '@saltern/contracts';
 import { didYouMean, errorAt, note, ProblemError, withNotes, type Problem } from '@saltern/diagnostics';
-import { parseTreeUrl } from '@saltern/host/files';
+import { isBinarySource, parseTreeUrl } from '@saltern/host/files';
 import { Dict, sequenceOf, str, type Value } from '@saltern/python';
 import { checkTemplate, decodeSource } from '@saltern/render';
 
@@ -85,6 +85,7 @@ export class SourceCheck {
   private async parse(file: TreeFile): Promise<readonly Problem[]> {
     if (this.parsed.has(file.shownAs)) return [];
     this.parsed.add(file.shownAs);
+    if (isBinarySource(await file.localPath())) return [];
     try {
       return checkTemplate(decodeSource(await file.read(), file.shownAs), this.minion.config);
     } catch (error) {
