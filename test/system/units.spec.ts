@@ -92,7 +92,7 @@ test('systemd finds nothing wrong with the units', async () => {
 
 describe('saltern-up', () => {
   test('fails to start without redis-server, and says so', async () => {
-    await expect(sh('systemctl start saltern-up')).rejects.toThrow('saltern-up.service failed');
+    await expect(sh('mkdir /etc/salt; systemctl start saltern-up')).rejects.toThrow('saltern-up.service failed');
     await sh('systemctl stop saltern-up');
     await until('it is logged', () => sh("journalctl -u saltern-up | grep 'There is no redis-server'"));
   });

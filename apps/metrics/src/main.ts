@@ -5,7 +5,7 @@ import { badOption, loadConfig, metricsAddress, option } from '@saltern/config';
 import { arg, HostError } from '@saltern/contracts';
 import { messageOf } from '@saltern/diagnostics';
 import { readMetricsSettings } from '@saltern/monitoring';
-import { connectRedis, createLog, isLoopback, readRedisSettings } from '@saltern/queue';
+import { connectRedis, createLog, isLoopback, readRedisSettings, requireKnownLayout } from '@saltern/queue';
 import { MetricsModule } from './metrics.module.js';
 
 /** Resolves once the app is listening. */
@@ -34,6 +34,7 @@ export async function start(configDir?: string): Promise<{ url: string; stop(): 
   };
 
   try {
+    await requireKnownLayout(redis);
     const module = MetricsModule.at({ config, settings, log, redis, waitingRedis });
     const adapter = new FastifyAdapter({ forceCloseConnections: true });
     app = await NestFactory.create<NestFastifyApplication>(module, adapter, { logger: false, abortOnError: false });

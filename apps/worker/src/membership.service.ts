@@ -9,7 +9,7 @@ import {
   type Log,
   type RedisSettings,
 } from '@saltern/queue';
-import { EnrolmentService, NotAccepted, type Admission } from './enrolment/enrolment.service.js';
+import { EnrolmentService, NotAccepted, ProtocolMismatch, type Admission } from './enrolment/enrolment.service.js';
 import { HostConfigService } from './host-config.service.js';
 import { withAnySignal } from './signals.js';
 import { LOG } from './tokens.js';
@@ -52,7 +52,8 @@ export class MembershipService {
         await withAnySignal([stop, left.signal], async (ending) => {
           const { link, stay } = await this.connect(admission, redis, ending);
           try {
-            await Promise.race([link.start(this.host.profile()).then(onOnline), aborted(ending)]);
+            const online = link.start(this.host.profile()).then(() => admission.mismatched || onOnline());
+            await Promise.race([online, aborted(ending)]);
             await this.watch(link, stay, admission);
           } finally {
             left.abort();
@@ -75,7 +76,7 @@ export class MembershipService {
       const remembered = stop.aborted ? undefined : this.enrolment.remembered();
       if (!remembered) throw error;
       this.complain(error);
-      return remembered;
+      return { ...remembered, mismatched: error instanceof ProtocolMismatch };
     }
   }
 

@@ -15,6 +15,8 @@ export interface FleetOptions {
   /** Settings for every planner, and for every worker. */
   readonly master?: Settings;
   readonly minion?: Settings;
+  /** Called once Redis is up, before anything else starts. */
+  readonly seed?: (fleet: Fleet) => void | Promise<void>;
 }
 
 export interface Planner {
@@ -131,6 +133,7 @@ export class Fleet extends Scratch {
     this.write('states', states);
     this.write('pillar', pillar);
     this.redis = await RedisServer.start(this.path('redis'));
+    await this.options.seed?.(this);
     const metricsPort = await freePort();
     this.metricsUrl = `http://127.0.0.1:${metricsPort}/metrics`;
     const shared = { ...this.trees, root_dir: this.plannerRoot, redis_url: this.redis.url, metrics_port: metricsPort };

@@ -33,8 +33,8 @@ export class FailureFilter implements ExceptionFilter {
 
   private describe(error: unknown, request: FastifyRequest): Failure {
     if (error instanceof ProblemError) return describeProblems(error.problems, request);
-    if (error instanceof HostError || error instanceof ArgumentError) return { status: 400, message: error.message };
     if (error instanceof StoredVersionError) return { status: 500, message: error.message };
+    if (error instanceof HostError || error instanceof ArgumentError) return { status: 400, message: error.message };
     const status = statusOf(error);
     if (status === 413) return { status, message: `The request is too large (api_body_bytes is ${this.bodyBytes})` };
     if (status !== undefined) return { status, message: messageOf(error) };

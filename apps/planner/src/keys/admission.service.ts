@@ -22,6 +22,7 @@ import {
 import { AuditService } from '../auth/audit.service.js';
 import { RateLimiter } from '../http/rate-limiter.js';
 import { valid } from '../http/validation.js';
+import { PlannerLog } from '../log.js';
 import { PlannerSettings } from '../settings.js';
 import { claimSchema, enrolmentRequestSchema } from './schemas.js';
 
@@ -53,18 +54,20 @@ export class AdmissionService {
   private readonly failures = new RateLimiter();
   private readonly strangers = new RateLimiter(PENDING_KEYS_A_MINUTE);
   private readonly denials = new Set<string>();
+  private readonly mismatched = new Set<string>();
 
   constructor(
     @Inject(PlannerSettings) { config }: PlannerSettings,
     @Inject(FleetLink) private readonly link: FleetLink,
     @Inject(AuditService) private readonly audit: AuditService,
+    @Inject(PlannerLog) private readonly log: PlannerLog,
   ) {
     this.autoAccept = option(config, 'auto_accept', arg.flag.default(false, 'Accept every new ID'));
   }
 
   /** The answer is sealed to the applicant's key, so replaying a request gains nothing. */
   async answer(body: { protocol: number }, address: string): Promise<string> {
-    if (body.protocol !== PROTOCOL_VERSION) throw new BadRequestException(versionMismatch('worker', body.protocol));
+    if (body.protocol !== PROTOCOL_VERSION) this.refuseVersion(body.protocol, address);
     const applicant = await this.identify(body, address).catch((error: Error) => {
       this.failures.check(address);
       this.failures.fail(address);
@@ -77,6 +80,15 @@ export class AdmissionService {
     if (typeof key === 'string') return seal({ nonce, state: 'denied', reason: REASONS[key](id) });
     if (key.state !== 'accepted') return seal({ nonce, state: key.state, reason: REASONS[key.state](id) });
     return seal({ nonce, state: 'accepted', grant: await this.link.grant(key) });
+  }
+
+  /** Logged once for each address, because such a worker goes on asking. */
+  private refuseVersion(protocol: number, address: string): never {
+    const mismatch = versionMismatch('worker', protocol);
+    if (this.mismatched.size >= DENIALS_REMEMBERED) this.mismatched.clear();
+    if (!this.mismatched.has(address)) this.log.warn({ address }, `A worker cannot enrol. ${mismatch}`);
+    this.mismatched.add(address);
+    throw new BadRequestException(mismatch);
   }
 
   private async identify(body: unknown, address: string): Promise<Applicant> {

@@ -24,10 +24,14 @@ import { Identity } from './identity.js';
 export interface Admission {
   readonly grant: Grant;
   readonly plannerKey: string;
+  /** The planner will give this worker no work. It connects so that the host list can say why. */
+  readonly mismatched?: boolean;
 }
 
 /** The planner answered, and has not accepted this host's key. */
 export class NotAccepted extends HostError {}
+
+export class ProtocolMismatch extends HostError {}
 
 @Injectable()
 export class EnrolmentService {
@@ -64,7 +68,13 @@ export class EnrolmentService {
 
   private async meetPlanner(signal: AbortSignal): Promise<string> {
     const { protocol, signingKey } = await this.api.json<PlannerIntroduction>({ path: ENROLMENT_PATH, signal });
-    if (protocol !== PROTOCOL_VERSION) throw new HostError(versionMismatch('planner', protocol));
+    if (protocol !== PROTOCOL_VERSION) {
+      // The planner refuses this, and so has the mismatch in its own log.
+      await this.api
+        .json({ path: ENROLMENT_PATH, body: { protocol: PROTOCOL_VERSION }, signal })
+        .catch(() => undefined);
+      throw new ProtocolMismatch(versionMismatch('planner', protocol));
+    }
     const fingerprint = fingerprintOf(signingKey);
     const doubt = this.doubtAbout(signingKey, fingerprint);
     if (doubt) throw new HostError(`The planner's key, with the fingerprint ${fingerprint}, is not trusted: ${doubt}`);

@@ -20,8 +20,14 @@ export interface Entry {
 /** The ledger cannot be read or written, so nothing more of its run may be done. */
 export class LedgerError extends HostError {}
 
+function laterVersionIn(header: string): number | undefined {
+  const [magic, version] = header.split(/\s/);
+  return magic === MAGIC && Number(version) > VERSION ? Number(version) : undefined;
+}
+
+/** A later release's ledger is never due, because only that release can tell. */
 export function deadlineIn(header: string): number {
-  return Number.parseInt(header.split(' ')[2] ?? '', 10);
+  return laterVersionIn(header) ? Infinity : Number.parseInt(header.split(' ')[2] ?? '', 10);
 }
 
 /** The record on disk of one run or one call. One thread at a time has it open. */
@@ -48,6 +54,8 @@ export class LedgerFile {
     try {
       const content = fs.readFileSync(file, 'latin1');
       const [header = '', ...lines] = content.split('\n').slice(0, -1);
+      const later = laterVersionIn(header);
+      if (later) throw new Error(`it has format version ${later}, and this Saltern reads ${VERSION}`);
       if (lines.length === 0) return undefined;
       if (!header.startsWith(`${MAGIC} ${VERSION} `)) throw new Error(`it is not a ledger of version ${VERSION}`);
       const entries = lines.map((line, index) => openLine(vault, line, contextOf(file, index)));

@@ -62,13 +62,18 @@ export class ProcessGroups implements ProcessWatcher {
 }
 
 function readRecord(file: string): GroupRecord | undefined {
+  let record: GroupRecord | null;
   try {
-    const record = JSON.parse(fs.readFileSync(file, 'utf8')) as GroupRecord;
-    return record.version === VERSION ? record : undefined;
+    record = JSON.parse(fs.readFileSync(file, 'utf8')) as typeof record;
   } catch {
     // A command is held back until its record is whole, so this one never ran.
     return undefined;
   }
+  if (!record || record.version === VERSION) return record ?? undefined;
+  throw new LedgerError(
+    `${file} has format version ${record.version}, and this Saltern reads ${VERSION}. ` +
+      'Once the process group of that number has ended, delete the file and restart the worker.',
+  );
 }
 
 function isSameGroup(group: number, record: GroupRecord | undefined): boolean {

@@ -43,7 +43,10 @@ export class RunService {
       this.logOf(order.runId).warn(`Run ${order.runId} has lost its lock, and stops after the current chunk`);
     journal.lost.addEventListener('abort', noteLoss);
     const result = await withAnySignal([journal.lost, stay.ending], (stop) =>
-      this.advance({ order, journal, stay, stop }).catch((error) => this.failure(order, error)),
+      this.advance({ order, journal, stay, stop }).then(
+        (advanced) => this.retired(order, advanced),
+        (error) => this.failure(order, error),
+      ),
     );
     journal.lost.removeEventListener('abort', noteLoss);
     try {
@@ -51,7 +54,6 @@ export class RunService {
         this.logOf(order.runId).info(`Run ${order.runId} is left for later`);
         return false;
       }
-      this.ledgers.retire(jobIdOf(order.runId));
       // First, so that whatever is compiled after this run sees the grains that it changed.
       if (result.touchedHost) await stay.reportProfile();
       return (await journal.finish(result.report)) !== 'lost';
@@ -111,6 +113,12 @@ export class RunService {
   private perform({ journal, stay, stop }: Delivery, ledgerFile: string): Promise<TaskResult> {
     const onProgress = journal.update.bind(journal);
     return this.tasks.perform('run', ledgerFile, stay, { cancel: journal.cancelled, stop, onProgress });
+  }
+
+  /** Not after a failure: a ledger that cannot be read is left as it is. */
+  private retired({ runId }: RunOrder, result: TaskResult): TaskResult {
+    if (result.report !== undefined) this.ledgers.retire(jobIdOf(runId));
+    return result;
   }
 
   private logOf(runId: string): Log {

@@ -3,8 +3,14 @@ import type { CallOutcome, FunctionCall } from '@saltern/contracts';
 import { decodeWire, encodeWire, type Dict, type Value } from '@saltern/python';
 import { SealError, type Vault } from './vault.js';
 
-/** Raised whenever a planner and a worker of different releases could misread each other. */
+/**
+ * Raised whenever a planner and a worker of different releases could misread each other. What lets them say so must
+ * never change: `protocol` in enrolment and in a presence key, and the notice below.
+ */
 export const PROTOCOL_VERSION = 1;
+
+/** Sent in clear on a host's channel, with the planner's version after it. The worker only logs it. */
+export const PROTOCOL_NOTICE = 'protocol ';
 
 export function versionMismatch(other: 'planner' | 'worker', version: unknown): string {
   const shown = Number.isSafeInteger(version) ? String(version) : 'unknown';

@@ -6,6 +6,7 @@ export * from './fleet-status.js';
 export type { Standing } from './fleet-store.js';
 export { newJobId } from './job-id.js';
 export * from './lease.js';
+export * from './layout.js';
 export type { MineEntry, MineItem } from './mine-store.js';
 export type { OrchestrationCommit, OrchestrationLease } from './orchestrations/orchestration-lease.js';
 export type * from './orchestrations/orchestration-store.js';

@@ -2,6 +2,7 @@ export const PREFIX = 'saltern:store';
 
 /** Every Redis key of the stores. No host's Redis user can reach any of them. */
 export const KEYS = {
+  layout: `${PREFIX}:layout`,
   events: `${PREFIX}:events`,
   checkpoints: `${PREFIX}:events:checkpoints`,
   rollouts: `${PREFIX}:rollouts`,

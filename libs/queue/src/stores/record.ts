@@ -1,10 +1,12 @@
+import { HostError } from '@saltern/contracts';
+
 /** The version of every JSON record that the stores write. */
 export const RECORD_VERSION = 1;
 
-export class StoredVersionError extends Error {
-  constructor(what: string, found: unknown) {
+export class StoredVersionError extends HostError {
+  constructor(what: string, found: unknown, known = String(RECORD_VERSION)) {
     super(
-      `A stored ${what} has format version ${String(found)}, and this Saltern reads version ${RECORD_VERSION}. ` +
+      `A stored ${what} has format version ${String(found)}, and this Saltern reads version ${known}. ` +
         'Run the same release on every planner, worker and metrics process.',
     );
   }

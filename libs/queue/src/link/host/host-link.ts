@@ -4,7 +4,7 @@ import { connectRedis, isLoginRefusal } from '../connection.js';
 import type { Grant } from '../enrolment.js';
 import { publicKeyOf } from '../key-pair.js';
 import type { Log } from '../log.js';
-import { CANCEL_NOTICE, keysOf } from '../protocol.js';
+import { CANCEL_NOTICE, keysOf, PROTOCOL_NOTICE, versionMismatch } from '../protocol.js';
 import type { RedisSettings } from '../settings.js';
 import { Vault } from '../vault.js';
 import { ControlListener, type CallAnswerer } from './control-listener.js';
@@ -55,9 +55,11 @@ export class HostLink {
     const { redis, channel, log } = this.session;
     const { requests } = keysOf(channel.name);
     const control = new ControlListener(this.session, this.options.answer);
-    redis.on('message', (_, message: string) =>
-      message === CANCEL_NOTICE ? this.queue.check() : control.hear(message),
-    );
+    redis.on('message', (_, message: string) => {
+      if (message === CANCEL_NOTICE) this.queue.check();
+      else if (!message.startsWith(PROTOCOL_NOTICE)) control.hear(message);
+      else log.warn(versionMismatch('planner', Number(message.slice(PROTOCOL_NOTICE.length))));
+    });
     redis.on('error', (error) => {
       if (isLoginRefusal(error)) this.refusedSince ??= Date.now();
     });

@@ -2,6 +2,7 @@ import { option } from '@saltern/config';
 import { HostError, type Config } from '@saltern/contracts';
 import { messageOf } from '@saltern/diagnostics';
 import type { Redis } from 'ioredis';
+import { requireKnownLayout } from '../../stores/layout.js';
 import { connectRedis } from '../connection.js';
 import type { Grant } from '../enrolment.js';
 import type { Log } from '../log.js';
@@ -50,7 +51,7 @@ export class FleetLink {
     this.timings = timings;
     this.hostKeys = new KeyStore(rootDir, (message) => log.error(message));
     this.joinTokens = new JoinTokens(rootDir, keys.fingerprint);
-    this.hosts = new HostRegistry(redis, keys, this.hostKeys, news, timings);
+    this.hosts = new HostRegistry(redis, keys, this.hostKeys, news, timings, log);
     this.runs = new Runs(redis, keys, this.hosts, news, timings);
     this.control = new ControlLane(redis, keys, this.hosts, news);
     this.users = new RedisUsers(redis, keys, this.hostKeys);
@@ -65,6 +66,7 @@ export class FleetLink {
     const redis = await connectRedis(settings, log);
     let link: FleetLink | undefined;
     try {
+      await requireKnownLayout(redis);
       await claimRedis(redis, keys, rootDir);
       const news = await News.open(redis);
       link = new FleetLink({ rootDir, keys, redis, news, timings, publicUrl: withoutLogin(publicUrl), log });

@@ -4,7 +4,8 @@ import { HostError } from '@saltern/contracts';
 import { Dict } from '@saltern/python';
 import type { Redis } from 'ioredis';
 import { ownTurn } from '../../stores/own-turn.js';
-import { contexts, keysOf, REPORT_BYTES, type Channel } from '../protocol.js';
+import type { Log } from '../log.js';
+import { contexts, keysOf, PROTOCOL_NOTICE, PROTOCOL_VERSION, REPORT_BYTES, type Channel } from '../protocol.js';
 import { Script } from '../script.js';
 import type { Timings } from '../settings.js';
 import { Vault } from '../vault.js';
@@ -50,6 +51,7 @@ const RECONNECT_MS = 4000;
 export class HostRegistry {
   private readonly channels = new WeakMap<HostKey, Channel>();
   private readonly profiles = new WeakMap<HostKey, { hash: string; described: Promise<Described> }>();
+  private readonly mismatched = new WeakSet<HostKey>();
 
   constructor(
     private readonly redis: Redis,
@@ -57,6 +59,7 @@ export class HostRegistry {
     private readonly store: KeyStore,
     private readonly news: News,
     private readonly timings: Timings,
+    private readonly log: Log,
   ) {}
 
   /** Sorted by ID. */
@@ -143,6 +146,8 @@ export class HostRegistry {
 
   private async statusOf(key: HostKey, presence: Presence, busy: boolean): Promise<RegisteredHost> {
     const { silentMs, mismatch, profileHash } = presence;
+    if (mismatch) await this.announce(key, mismatch);
+    else this.mismatched.delete(key);
     const described = mismatch ? { trouble: mismatch } : await this.describe(key, profileHash);
     return {
       id: key.id,
@@ -152,6 +157,14 @@ export class HostRegistry {
       pinnedGrains: pinnedGrainsOf(key),
       ...described,
     };
+  }
+
+  /** Once, and to both sides: a worker that ran on through the planners' upgrade has no other way to know. */
+  private async announce(key: HostKey, mismatch: string): Promise<void> {
+    if (this.mismatched.has(key)) return;
+    this.mismatched.add(key);
+    this.log.warn(`${key.id} gets no work. ${mismatch}`);
+    await this.redis.publish(keysOf(key.name).requests, `${PROTOCOL_NOTICE}${PROTOCOL_VERSION}`);
   }
 
   private async describe(key: HostKey, hash: string | undefined): Promise<Described> {

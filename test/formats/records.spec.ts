@@ -19,7 +19,7 @@ import { scratchFolder } from '../support/saltern.js';
 
 // What the first release wrote, with keys made for this test alone. Later code must keep opening it: never regenerate it.
 const root = scratchFolder();
-fs.cpSync(fileURLToPath(new URL('fixtures/version-1', import.meta.url)), root, { recursive: true });
+fs.cpSync(fileURLToPath(new URL('fixtures/records-1', import.meta.url)), root, { recursive: true });
 afterAll(() => fs.rmSync(root, { recursive: true }));
 
 const messages = JSON.parse(fs.readFileSync(`${root}/messages.json`, 'utf8'));
