@@ -61,3 +61,9 @@ it('drops a ledger only after its deadline, and then holds that deadline past wh
   expect([restarted.has('run-done'), restarted.has('run-open')]).toEqual([false, true]);
   expect([restarted.isPast(deadline), restarted.isPast(deadline + 1)]).toEqual([true, false]);
 });
+
+it("never drops a later release's ledger", async () => {
+  fs.writeFileSync(store.begin('run-a', 0, 'order'), 'saltern-ledger 2 0\n');
+  await store.prune(Date.now() + 1000 * HOUR_MS);
+  expect(() => store.find('run-a')).toThrow('it has format version 2');
+});

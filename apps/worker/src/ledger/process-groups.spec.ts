@@ -56,3 +56,11 @@ it.each([{ startedAt: '1' }, { boot: 'an earlier boot' }])(
     expect(await once(child, 'exit')).toEqual([0, null]);
   },
 );
+
+it("refuses a later release's record, and keeps it", async () => {
+  await record('read line');
+  const file = path.join(folder, 'commands/lane', `${child.pid}.json`);
+  fs.writeFileSync(file, '{"version": 2}');
+  await expect(survivors(0)).rejects.toThrow('has format version 2');
+  expect(fs.existsSync(file)).toBe(true);
+});
