@@ -110,6 +110,46 @@ describe('check', () => {
   });
 });
 
+describe('check --compat', () => {
+  const legacy = localTree({
+    'states/unreached.sls': `{% do salt['cmd.run']('touch $ROOT/ran') %}\n${[1, 2, 3, 4].map((id) => `c${id}: acme.cert\n`).join('')}`,
+    'states/other.sls': 'a: kmod.present\nb: test.nop\n',
+    'sound/a.sls': 'a: test.nop\nb: test.{{ pillar.how }}\n',
+  });
+  const compat = (...args) => execute([SALTERN, 'check', '--compat', '-c', 'etc', ...args], { cwd: legacy.root });
+  afterAll(() => legacy.remove());
+
+  test('lists the most frequent gap first, with a few places, and runs nothing', async () => {
+    const [few, all] = await Promise.all([compat(), compat('--all-places')]);
+    expect(few.exit).toBe(1);
+    expect(few.stdout).toMatch(
+      /4 {2}acme\.cert\n +states\/unreached\.sls:2:5\n.*\n.*\n +and 1 more\n +1 {2}kmod\.present/,
+    );
+    expect(few.stdout).toMatch(/State functions +1 +5 +0 +16\.6%/);
+    expect(all.stdout).toContain('unreached.sls:5:5');
+    expect(fs.existsSync(`${legacy.root}/ran`)).toBe(false);
+  });
+
+  test('passes what it cannot decide, unless strict', async () => {
+    const sound = ['--file-root', 'sound'];
+    const [json, strict] = await Promise.all([compat(...sound, '--out', 'json'), compat(...sound, '--strict')]);
+    expect([json.exit, strict.exit]).toEqual([0, 1]);
+    expect(JSON.parse(json.stdout)).toMatchObject({
+      version: 1,
+      uses: { supported: 1, unsupported: 0, undecided: 1, share: 50 },
+      undecided: [{ kind: 'state-function', name: 'test.{{…}}', count: 1, places: [{ line: 2, column: 4 }] }],
+    });
+  });
+
+  test.each([
+    [['--file-root', 'staets'], 'There is no SLS file in'],
+    [['nginx'], 'takes no SLS names'],
+    [['--grains', 'a.yaml'], 'cannot be used with'],
+  ])('refuses %j', async (args, message) => {
+    expect(await compat(...args)).toMatchObject({ exit: 1, stderr: expect.stringContaining(message) });
+  });
+});
+
 describe('graph', () => {
   const edgesOf = (json) =>
     JSON.parse(json).edges.map(({ from, to, kind, inCycle }) => {

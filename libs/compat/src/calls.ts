@@ -1,8 +1,16 @@
-import { ArgumentError, bindCall, readArgument, type FunctionSignature, type Parameters } from '@saltern/contracts';
+import {
+  ArgumentError,
+  bindCall,
+  readArgument,
+  replacementFor,
+  type FunctionSignature,
+  type Parameters,
+} from '@saltern/contracts';
 import type { Origin } from '@saltern/diagnostics';
 import { Dict, type Value } from '@saltern/python';
+import { OPAQUE, type Catalogue } from './catalogue.js';
 import { isComputed, shown } from './computed.js';
-import { supportIf, type Catalogue, type Use } from './use.js';
+import { COMPUTED_NAME, functionUse, supportIf, type Use } from './use.js';
 
 export interface WrittenArgument {
   readonly origin: Origin;
@@ -22,14 +30,11 @@ export interface WrittenCall {
   readonly named: readonly NamedArgument[];
 }
 
-export const COMPUTED_NAME = 'the name is computed';
-
-export function callUses({ name, origin, positional, named }: WrittenCall, catalogue: Catalogue): Use[] {
-  const kind = 'execution-function';
-  if (isComputed(name)) return [{ kind, name: shown(name), support: 'undecided', origin, note: COMPUTED_NAME }];
-  const signature = catalogue.function(name);
-  const use: Use = { kind, name, support: supportIf(signature !== undefined), origin };
-  if (!signature) return [use];
+export function callUses({ name, origin, positional, named }: WrittenCall, functions: Catalogue['functions']): Use[] {
+  const use = functionUse('execution-function', name, origin, functions);
+  const signature = functions.get(name);
+  if (!signature) return [{ ...use, note: use.note ?? replacementFor(name) }];
+  if (signature === OPAQUE) return [use];
   const names = Object.keys(signature.parameters);
   const byPosition = positional.map((argument, index): Use => {
     const known = names[index];

@@ -1,6 +1,7 @@
 import path from 'node:path/posix';
 import type { SourceFile } from '@saltern/diagnostics';
 import { parseYaml } from '@saltern/render';
+import type { Catalogue } from './catalogue.js';
 import { COMPUTED, isComputed } from './computed.js';
 import type { Template } from './jinja/template.js';
 import { templateUses } from './jinja/uses.js';
@@ -12,7 +13,6 @@ import { templatePaths } from './states/sources.js';
 import { stateUses } from './states/uses.js';
 import type { Tally } from './tally.js';
 import { failureOf, isSls, type Failure, type Tree } from './tree.js';
-import type { Catalogue } from './use.js';
 
 const JINJA_NAME = /\.(?:jinja2?|j2)$/;
 const USES_SALT = /\{[{%][^{}]{0,200}?\b(?:salt|pillar|grains)[.[]/;
@@ -87,12 +87,16 @@ export class TreeSurvey {
     const isPlain = !template || template.body.every(({ kind }) => kind === 'text');
     const entries = template && !isPlain ? this.sketcher.sketch(template) : this.parsedEntries(file, source, template);
     const declarations = new Declarations(entries);
-    const [stray] = declarations.strays;
+    const { found, strays } = declarations;
+    const isKnown = this.hasKnownState(declarations);
+    // Data such as `packages: [vim]` has the shape of a state, too.
+    const isBare = !isKnown && found.every(({ isListed, args }) => isListed && args.length === 0);
+    const stray = strays[0] ?? (isBare ? found[0]?.origin : undefined);
     if (stray) {
       const note = 'it may be data, or a mistake';
       this.tally.add([{ kind: 'file', name: 'not shaped like states', support: 'undecided', origin: stray, note }]);
     }
-    if (!stray || this.hasKnownState(declarations)) this.addStates(declarations, template);
+    if (!stray || isKnown) this.addStates(declarations, template);
   }
 
   /** With no branch to take, the real parser can read the whole file. */
@@ -117,7 +121,7 @@ export class TreeSurvey {
   }
 
   private hasKnownState({ found }: Declarations): boolean {
-    return found.some(({ name }) => this.catalogue.state(name));
+    return found.some(({ name }) => this.catalogue.states.has(name) || this.catalogue.steps.has(name));
   }
 
   private addStates(declarations: Declarations, template: Template | undefined): void {

@@ -1,5 +1,5 @@
-import type { FunctionSignature, StateFunction } from '@saltern/contracts';
 import type { Origin } from '@saltern/diagnostics';
+import { isComputed, mayBecome, shown } from './computed.js';
 
 /** What a tree can use, in the order of the report. */
 export const KINDS = [
@@ -30,10 +30,14 @@ export interface Use {
   readonly note?: string;
 }
 
-/** What Saltern has, with the tree's own extensions. */
-export interface Catalogue {
-  state(name: string): StateFunction | undefined;
-  function(name: string): FunctionSignature | undefined;
+export const COMPUTED_NAME = 'the name is computed';
+
+/** A name that is computed in part is still decided when Saltern has nothing that it could become. */
+export function functionUse(kind: Kind, name: string, origin: Origin, known: ReadonlyMap<string, unknown>): Use {
+  const use = { kind, name: shown(name), origin };
+  if (!isComputed(name)) return { ...use, support: supportIf(known.has(name)) };
+  const isPossible = [...known.keys()].some((each) => mayBecome(name, each));
+  return isPossible ? { ...use, support: 'undecided', note: COMPUTED_NAME } : { ...use, support: 'unsupported' };
 }
 
 export const supportIf = (isSupported: boolean): Support => (isSupported ? 'supported' : 'unsupported');

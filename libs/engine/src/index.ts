@@ -5,7 +5,7 @@ export { statesOf } from './extensions/tables.js';
 export * from './inspect.js';
 export { callLocally, type LocalOptions, type LocalStage } from './local.js';
 export { readMineFunction } from './mine-functions.js';
-export { createMinion, findFunction, type HostAccess, type Log } from './minion.js';
+export { createMinion, findFunction, functionNames, type HostAccess, type Log } from './minion.js';
 export { problemsOf } from './outcomes.js';
 export * from './parse-call.js';
 export type { WorkerSite } from './perform.js';

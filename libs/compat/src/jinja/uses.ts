@@ -1,8 +1,9 @@
 import type { Ast, Environment } from '@saltern/jinja';
 import { HOST_FILTER_NAMES } from '@saltern/render';
 import { callUses, type WrittenArgument } from '../calls.js';
+import type { Catalogue } from '../catalogue.js';
 import { COMPUTED } from '../computed.js';
-import { supportIf, type Catalogue, type Use } from '../use.js';
+import { supportIf, type Use } from '../use.js';
 import type { Template } from './template.js';
 import { namesBoundBy, type JinjaNode } from './walk.js';
 
@@ -40,7 +41,7 @@ function functionUses(template: Template, catalogue: Catalogue): Use[] {
       named: args?.named.map(([name, value]) => ({ name, ...written(value) })) ?? [],
     };
     const names = isShadowed ? reference.names.filter((name) => !DICT_METHOD.test(name)) : reference.names;
-    return names.flatMap((name) => callUses({ name, ...call }, catalogue));
+    return names.flatMap((name) => callUses({ name, ...call }, catalogue.functions));
   });
 }
 

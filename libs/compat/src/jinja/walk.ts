@@ -1,4 +1,5 @@
 import type { Ast } from '@saltern/jinja';
+import { repr } from '@saltern/python';
 
 export type JinjaNode = Ast.Statement | Ast.Expr;
 
@@ -16,6 +17,16 @@ export function* nodesOf(root: object, enters: (node: JinjaNode) => boolean = ()
     }
     for (const child of Object.values(part).reverse()) pending.push(child);
   }
+}
+
+/** The same for expressions that are written alike. */
+export function spellingOf(expression: Ast.Expr): string {
+  const words = [...nodesOf(expression)].map((node) => {
+    if (node.kind === 'constant') return repr(node.value);
+    if (node.kind === 'compare') return node.chain.map(({ operator }) => operator).join();
+    return `${node.kind} ${'name' in node ? node.name : ''}${'operator' in node ? node.operator : ''}`;
+  });
+  return words.join('\0');
 }
 
 export function targetNames(target: Ast.Target): string[] {

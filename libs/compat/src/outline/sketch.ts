@@ -2,8 +2,9 @@ import type { Ast } from '@saltern/jinja';
 import { COMPUTED } from '../computed.js';
 import { Scope } from '../jinja/scope.js';
 import type { Template } from '../jinja/template.js';
+import { spellingOf } from '../jinja/walk.js';
 import type { Macro, Tree } from '../tree.js';
-import { endLine, merged, written, type Cursors } from './cursors.js';
+import { assuming, endLine, merged, startOf, written, type Cursors } from './cursors.js';
 import type { Entry } from './entry.js';
 import { Outline } from './outline.js';
 
@@ -24,15 +25,15 @@ const WIDEST_INDENT = 200;
 export class Sketcher {
   /** The macros that some sketch has followed. */
   readonly followed = new Set<Ast.MacroDefinition>();
-  private expansions = 0;
+  private expansionsLeft = 0;
 
   constructor(private readonly tree: Tree) {}
 
   sketch(template: Template, macro?: Ast.MacroDefinition): Entry[] {
     const root = new Outline();
-    const start = [{ last: root, line: [] }];
+    const start = startOf(root);
     const context = { template, scope: template.scope, indent: 0, within: [template] };
-    this.expansions = 0;
+    this.expansionsLeft = macro ? MOST_EXPANSIONS / 100 : MOST_EXPANSIONS;
     endLine(
       macro
         ? this.expand({ template, definition: macro }, undefined, start, context)
@@ -52,15 +53,13 @@ export class Sketcher {
         return written(cursors, { ...node, file: template.file, printed: false }, indent);
       case 'print':
         return this.print(node.value, cursors, context);
-      case 'if': {
-        const bodies = [...node.branches.map(({ body }) => body), node.otherwise];
-        return merged(...bodies.map((body) => this.body(body, cursors, context)));
-      }
+      case 'if':
+        return this.branches(node, cursors, context);
       case 'for':
-        return merged(
+        return merged([
           this.body(node.body, cursors, { ...context, scope: scope.inLoop(node) }),
           this.body(node.otherwise, cursors, context),
-        );
+        ]);
       case 'capture':
         return node.target ? cursors : this.filtered(node, cursors, context);
       case 'call':
@@ -73,6 +72,16 @@ export class Sketcher {
       default:
         return 'body' in node ? this.body(node.body, cursors, context) : cursors;
     }
+  }
+
+  private branches(node: Ast.Statement & { kind: 'if' }, cursors: Cursors, context: Context): Cursors {
+    let rest = cursors;
+    const taken = node.branches.map(({ test, body }) => {
+      const [inside, spelling] = [rest, spellingOf(test)];
+      rest = assuming(rest, spelling, false);
+      return this.body(body, assuming(inside, spelling, true), context);
+    });
+    return merged([...taken, this.body(node.otherwise, rest, context)]);
   }
 
   private filtered(node: Ast.Statement & { kind: 'capture' }, cursors: Cursors, context: Context): Cursors {
@@ -113,13 +122,13 @@ export class Sketcher {
   }
 
   private mayFollow(target: object, { within }: Context): boolean {
-    return !within.includes(target) && within.length < DEEPEST_EXPANSION && this.expansions++ < MOST_EXPANSIONS;
+    return !within.includes(target) && within.length < DEEPEST_EXPANSION && this.expansionsLeft-- > 0;
   }
 }
 
 function printTexts(texts: readonly string[], at: { offset: number }, cursors: Cursors, context: Context): Cursors {
   const piece = { file: context.template.file, offset: at.offset, printed: true };
-  return merged(...texts.map((text) => written(cursors, { ...piece, text }, context.indent)));
+  return merged(texts.map((text) => written(cursors, { ...piece, text }, context.indent)));
 }
 
 /** The context inside a plain `indent(n)`. Nothing for any other filter. */

@@ -2,10 +2,10 @@ import type { Chunk, StateFunction } from '@saltern/contracts';
 import { sortArguments } from '@saltern/plan';
 import { Dict, type Value } from '@saltern/python';
 import { holdsSlot } from '@saltern/run';
-import { COMPUTED_NAME, refusalOfValue } from '../calls.js';
+import { refusalOfValue } from '../calls.js';
 import { isComputed, shown } from '../computed.js';
 import { childrenOf, listedIn, type Entry } from '../outline/entry.js';
-import { supportIf, type Use } from '../use.js';
+import { COMPUTED_NAME, supportIf, type Use } from '../use.js';
 import type { Declaration } from './declarations.js';
 
 /** The compiler takes these out, so they never reach a state function. */

@@ -1,9 +1,8 @@
-import type { StateFunction } from '@saltern/contracts';
 import { Dict, str } from '@saltern/python';
 import { namedCall } from '@saltern/states';
 import type { NamedArgument, WrittenCall } from '../calls.js';
 import { childrenOf, listedIn, type Entry } from '../outline/entry.js';
-import type { Catalogue } from '../use.js';
+import type { Catalogue } from '../catalogue.js';
 import { valuesOf } from './arguments.js';
 import type { Declaration } from './declarations.js';
 
@@ -33,14 +32,30 @@ function conditionCalls(condition: Entry): WrittenCall[] {
   return scalarsOf(keys, 'fun').map(({ text, origin }) => ({ name: text, origin, positional: [], named: args }));
 }
 
-/** The calls of a state that exists to make them, such as `module.run`. */
-export function ownCalls(declaration: Declaration, state: StateFunction, catalogue: Catalogue): WrittenCall[] {
-  const { id, name, origin, args } = declaration;
-  if (!name.startsWith('module.') || state.others !== 'used') return [];
-  const listed = args.filter(({ text }) => text.includes('.'));
-  if (listed.length > 0) return listed.map(listedCall);
+function namesOf({ id, origin, args }: Declaration): Pick<Entry, 'text' | 'origin'>[] {
   const names = [...scalarsOf(args, 'name'), ...args.filter(({ text }) => text === 'names').flatMap(listedIn)];
-  return (names.length > 0 ? names : [{ text: id, origin }]).map((fun) => olderCall(fun, args, catalogue));
+  return names.length > 0 ? names : [{ text: id, origin }];
+}
+
+/** The calls of `module.run` and its relatives, in either syntax. */
+export function moduleCalls(declaration: Declaration, functions: Catalogue['functions']): WrittenCall[] {
+  const { name, args } = declaration;
+  if (!name.startsWith('module.')) return [];
+  const listed = args.filter(({ text }) => text.includes('.'));
+  return listed.length > 0
+    ? listed.map(listedCall)
+    : namesOf(declaration).map((fun) => olderCall(fun, args, functions));
+}
+
+export function stepCalls(declaration: Declaration): WrittenCall[] {
+  if (declaration.name !== 'salt.function') return [];
+  const keys = declaration.args.filter(({ text }) => text === 'kwarg').flatMap((each) => childrenOf(each, 'key'));
+  return namesOf(declaration).map(({ text, origin }) => ({
+    name: text,
+    origin,
+    positional: [],
+    named: keys.map(named),
+  }));
 }
 
 function listedCall(key: Entry): WrittenCall {
@@ -52,9 +67,9 @@ function listedCall(key: Entry): WrittenCall {
 function olderCall(
   { text: name, origin }: Pick<Entry, 'text' | 'origin'>,
   args: readonly Entry[],
-  catalogue: Catalogue,
+  functions: Catalogue['functions'],
 ): WrittenCall {
-  const signature = catalogue.function(name);
+  const signature = functions.get(name);
   const passed = args.flatMap((key) => {
     if (!signature || key.text === 'name' || key.text === 'names') return [];
     if (key.text === 'kwargs') return childrenOf(key, 'key').map(named);

@@ -1,4 +1,4 @@
-import type { Origin } from '@saltern/diagnostics';
+import { formatOrigin, type Origin } from '@saltern/diagnostics';
 import { isComputed } from '../computed.js';
 import { childrenOf, listedIn, type Entry } from '../outline/entry.js';
 
@@ -8,61 +8,82 @@ export interface Declaration {
   /** Only the module, where an `extend` leaves the function out. */
   readonly name: string;
   readonly origin: Origin;
+  /** The function is an item among the arguments, and does not follow a dot. */
+  readonly isListed?: boolean;
   /** Keys, whose children are their values. */
   readonly args: readonly Entry[];
 }
+
+const NAME = /^[\w.\ue000]+$/;
+const WORD = /^[a-z_\ue000][\w\ue000]*$/i;
 
 /** What an SLS file is seen to hold. */
 export class Declarations {
   readonly found: Declaration[] = [];
   /** Where an expression prints whole states, or arguments. */
-  readonly computedStates: Origin[] = [];
+  readonly computedStates: readonly Origin[];
   readonly computedArguments: { readonly name: string; readonly origin: Origin }[] = [];
   /** Whatever has not the shape of a state. */
-  readonly strays: Origin[] = [];
+  readonly strays: readonly Origin[];
+  private readonly understood: Entry[] = [];
+  private readonly unread: Entry[] = [];
 
   constructor(entries: readonly Entry[]) {
     for (const entry of entries) {
-      if (entry.kind !== 'key') this.unread(entry);
-      else if (entry.text === 'extend') for (const each of entry.children) this.readId(each, true);
-      else if (entry.text !== 'include' && entry.text !== 'exclude') this.readId(entry, false);
+      if (entry.kind === 'key' && entry.text === 'extend') for (const id of entry.children) this.readId(id, true);
+      else if (entry.kind === 'key' && ['include', 'exclude'].includes(entry.text)) this.understood.push(entry);
+      else this.readId(entry, false);
     }
+    const left = this.leftUnread();
+    const isPrinted = ({ kind, text }: Entry) => kind === 'scalar' && isComputed(text);
+    this.computedStates = left.filter(isPrinted).map(({ origin }) => origin);
+    this.strays = left.filter((entry) => !isPrinted(entry)).map(({ origin }) => origin);
   }
 
   private readId(id: Entry, extending: boolean): void {
-    if (id.kind !== 'key') return this.unread(id);
-    for (const entry of id.children) {
-      if (entry.text.startsWith('__')) continue;
-      if (entry.kind === 'key' && NAME.test(entry.text)) this.readFunctions(id.text, entry, extending);
-      else if (entry.kind === 'scalar' && NAME.test(entry.text) && entry.text.includes('.')) {
-        this.found.push({ id: id.text, name: entry.text, origin: entry.origin, args: [] });
-      } else this.unread(entry);
+    if (id.kind !== 'key') this.unread.push(id);
+    for (const entry of id.kind === 'key' ? id.children : []) {
+      const { kind, text, origin } = entry;
+      if (text.startsWith('__')) continue;
+      if (kind === 'key' && NAME.test(text)) this.readFunctions(id.text, entry, extending);
+      else if (kind === 'scalar' && NAME.test(text) && /\D\.\D/.test(text)) {
+        this.found.push({ id: id.text, name: text, origin, args: [] });
+      } else this.unread.push(entry);
     }
   }
 
   private readFunctions(id: string, entry: Entry, extending: boolean): void {
-    const listed = childrenOf(entry, 'item').flatMap(({ children }) => children);
-    const words = listed.filter(({ kind, text }) => kind === 'scalar' && NAME.test(text));
+    const items = childrenOf(entry, 'item');
+    const listed = items.flatMap(({ children }) => children);
+    const words = listed.filter(({ kind, text }) => kind === 'scalar' && WORD.test(text));
     const isWhole = entry.text.includes('.') || (words.length === 0 && (extending || isComputed(entry.text)));
     const functions = isWhole ? [entry] : words.map(({ text, origin }) => ({ text: `${entry.text}.${text}`, origin }));
-    if (functions.length === 0 || childrenOf(entry, 'key').length > 0) {
-      this.strays.push(entry.origin);
+    const keys = childrenOf(entry, 'key');
+    if (functions.length === 0 || (keys.length > 0 && items.length === 0)) {
+      this.unread.push(entry);
       return;
     }
+    for (const key of keys) this.unread.push(key);
+    for (const item of items) this.understood.push(item);
     const args = listed.filter(({ kind }) => kind === 'key');
     const printed = listedIn(entry).filter(
       (each) => each.kind === 'scalar' && isComputed(each.text) && (isWhole || !words.includes(each)),
     );
     for (const { text: name, origin } of functions) {
-      this.found.push({ id, name, origin, args });
+      this.found.push({ id, name, origin, args, isListed: !isWhole });
       for (const each of printed) this.computedArguments.push({ name, origin: each.origin });
     }
   }
 
-  private unread({ kind, text, origin, value }: Entry): void {
-    const isEmpty = value === null || text === '{}';
-    if (!isEmpty) (kind === 'scalar' && isComputed(text) ? this.computedStates : this.strays).push(origin);
+  /** Some branches exclude each other in ways that cannot be seen, so a line that fits after any of them fits. */
+  private leftUnread(): Entry[] {
+    const unread = this.unread.filter(({ value, text }) => value !== null && text !== '{}');
+    const fitting = new Set<string>();
+    const pending = unread.length > 0 ? [...this.understood] : [];
+    for (let entry = pending.pop(); entry; entry = pending.pop()) {
+      fitting.add(formatOrigin(entry.origin));
+      for (const child of entry.children) pending.push(child);
+    }
+    return unread.filter(({ origin }) => !fitting.has(formatOrigin(origin)));
   }
 }
-
-const NAME = /^[\w.\ue000]+$/;

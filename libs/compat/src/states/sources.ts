@@ -1,7 +1,7 @@
 import { parseTreeUrl } from '@saltern/host/files';
 import { COMPUTED } from '../computed.js';
 import { listedIn } from '../outline/entry.js';
-import type { Catalogue } from '../use.js';
+import type { Catalogue } from '../catalogue.js';
 import { argumentsOf, takesTemplateEngine } from './arguments.js';
 import type { Declaration } from './declarations.js';
 
@@ -10,7 +10,7 @@ export function templatePaths(declaration: Declaration, catalogue: Catalogue): s
   const args = argumentsOf(declaration);
   const textsOf = (...keys: string[]) =>
     args.flatMap((key) => (keys.includes(key.text) ? listedIn(key) : [])).map(({ text }) => text);
-  const state = catalogue.state(declaration.name);
+  const state = catalogue.states.get(declaration.name);
   const usual = state && takesTemplateEngine(state) ? state.parameters.template?.fallback?.value : undefined;
   const engines = textsOf('template');
   if (!(engines.length > 0 ? engines : [usual]).some((engine) => engine === 'jinja' || engine === COMPUTED)) return [];

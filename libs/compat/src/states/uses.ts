@@ -1,45 +1,62 @@
-import { stateFunction, satisfied } from '@saltern/contracts';
 import { formatOrigin } from '@saltern/diagnostics';
-import { callUses, COMPUTED_NAME } from '../calls.js';
+import { ON_THE_PLANNER } from '@saltern/orchestration';
+import { callUses } from '../calls.js';
+import { OPAQUE, type Catalogue } from '../catalogue.js';
 import { COMPUTED, isComputed, shown } from '../computed.js';
-import { supportIf, type Catalogue, type Use } from '../use.js';
+import { functionUse, type Use } from '../use.js';
 import { argumentsOf, argumentUses } from './arguments.js';
-import { guardCalls, ownCalls } from './calls.js';
+import { guardCalls, moduleCalls, stepCalls } from './calls.js';
 import type { Declaration, Declarations } from './declarations.js';
 
-/** Stands in for a function that is not known, to tell the arguments that every state takes. */
-const ANY_STATE = stateFunction({ summary: '', parameters: {}, others: 'rejected', check: () => satisfied('') });
+const PRINTED = { support: 'undecided', note: 'an expression prints them' } as const;
+const REACTION = /^(?:local|runner|wheel|caller)\.\w+\./;
 
-const PRINTED = 'an expression prints them';
-
-export function stateUses(declarations: Declarations, catalogue: Catalogue): Use[] {
-  const { found, computedStates, computedArguments } = declarations;
-  const undecided = { name: shown(COMPUTED), support: 'undecided', note: PRINTED } as const;
+/** The uses of one file. As for `saltern check`, any `salt` state makes it an orchestration. */
+export function stateUses({ found, computedStates, computedArguments }: Declarations, catalogue: Catalogue): Use[] {
+  const usesOf = found.some(({ name }) => name.startsWith('salt.')) ? stepUses : declarationUses;
+  const unknown = shown(COMPUTED);
   return [
-    ...withoutDisputes(found.flatMap((declaration) => declarationUses(declaration, catalogue))),
-    ...computedStates.map((origin): Use => ({ ...undecided, kind: 'state-function', origin })),
+    ...withoutDisputes(found.flatMap((declaration) => usesOf(declaration, catalogue))),
+    ...computedStates.map((origin): Use => ({ ...PRINTED, kind: 'state-function', name: unknown, origin })),
     ...computedArguments
-      .filter(({ name }) => catalogue.state(name))
-      .map(({ name, origin }): Use => ({ ...undecided, kind: 'state-argument', name: `${name}: {{…}}`, origin })),
+      .filter(({ name }) => catalogue.states.has(name) || catalogue.steps.has(name))
+      .map(({ name, origin }): Use => ({ ...PRINTED, kind: 'state-argument', name: `${name}: ${unknown}`, origin })),
   ];
 }
 
 /** The arguments of a function that Saltern lacks are left out: the function is the gap. */
-function declarationUses(declaration: Declaration, catalogue: Catalogue): Use[] {
+function declarationUses(declaration: Declaration, { states, functions }: Catalogue): Use[] {
   const { name, origin } = declaration;
-  const state = catalogue.state(name);
-  const calls = [...guardCalls(declaration), ...(state ? ownCalls(declaration, state, catalogue) : [])];
-  const called = calls.flatMap((call) => callUses(call, catalogue));
-  const use = { kind: 'state-function', name: shown(name), origin } as const;
-  if (isComputed(name)) return [{ ...use, support: 'undecided', note: COMPUTED_NAME }, ...called];
-  if (!name.includes('.')) return [...extensionUses(declaration), ...called];
-  const args = state ? argumentsOf(declaration).flatMap((argument) => argumentUses(name, state, argument)) : [];
-  return [{ ...use, support: supportIf(state !== undefined) }, ...args, ...called];
+  const state = states.get(name);
+  const calls = [...guardCalls(declaration), ...(state ? moduleCalls(declaration, functions) : [])];
+  const called = calls.flatMap((call) => callUses(call, functions));
+  if (!name.includes('.') && !isComputed(name)) return [...extendUses(declaration), ...called];
+  const use = functionUse('state-function', name, origin, states);
+  if (REACTION.test(name)) return [{ ...use, note: 'there is no reactor' }];
+  if (!state || state === OPAQUE) return [use, ...called];
+  return [use, ...argumentsOf(declaration).flatMap((argument) => argumentUses(name, state, argument)), ...called];
 }
 
-function extensionUses(declaration: Declaration): Use[] {
+function stepUses(declaration: Declaration, { states, steps, jobs }: Catalogue): Use[] {
+  const { name, origin } = declaration;
+  if (!name.includes('.') && !isComputed(name)) return extendUses(declaration);
+  const step = steps.get(name);
+  const use = functionUse('state-function', name, origin, steps);
+  if (!step) return [states.has(name) ? { ...use, note: 'it cannot be a step of an orchestration' } : use];
+  const args = argumentsOf(declaration).flatMap((argument) =>
+    argumentUses(name, step, argument).map((each): Use =>
+      ON_THE_PLANNER.includes(argument.text)
+        ? { ...each, support: 'unsupported', note: 'a step cannot have it' }
+        : each,
+    ),
+  );
+  return [use, ...args, ...stepCalls(declaration).flatMap((call) => callUses(call, jobs))];
+}
+
+/** Only the arguments that every state takes can be decided. */
+function extendUses(declaration: Declaration): Use[] {
   return argumentsOf(declaration)
-    .flatMap((argument) => argumentUses(declaration.name, ANY_STATE, argument))
+    .flatMap((argument) => argumentUses(declaration.name, OPAQUE, argument))
     .map((use) =>
       use.support === 'supported' ? use : { ...use, support: 'undecided', note: "'extend' does not name the function" },
     );

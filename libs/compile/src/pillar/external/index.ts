@@ -1,9 +1,9 @@
 import { optionOrigin } from '@saltern/config';
 import type { Config } from '@saltern/contracts';
-import { didYouMean } from '@saltern/diagnostics';
+import { didYouMean, type Problem } from '@saltern/diagnostics';
 import { Dict, str } from '@saltern/python';
 import { copyData, decryptGpg, itemOrigin, keyOrigin } from '@saltern/render';
-import { shapeOf, type Report } from '../../report.js';
+import { Report, shapeOf } from '../../report.js';
 import { listSetting } from '../../settings.js';
 import { jsonCommand, yamlCommand } from './command.js';
 import type { ConfiguredPillar, ExternalPillar } from './context.js';
@@ -36,6 +36,12 @@ export function externalPillars(config: Config, report: Report): (ConfiguredPill
     report.error(origin, 'unknown-external-pillar', `There is no external pillar '${name}'`, { hint });
     return [];
   });
+}
+
+export function externalPillarProblems(config: Config): Problem[] {
+  const report = new Report();
+  externalPillars(config, report);
+  return report.problems;
 }
 
 function configuredPillars({ opts }: Config, report: Report): ConfiguredPillar[] {

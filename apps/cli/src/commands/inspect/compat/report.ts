@@ -1,5 +1,6 @@
+import { relative, sep } from 'node:path';
 import type { Count, Finding, Kind, Survey } from '@saltern/compat';
-import { formatOrigin } from '@saltern/diagnostics';
+import { formatOrigin, type Place } from '@saltern/diagnostics';
 import { printableLine } from '@saltern/output';
 
 const PLACES_SHOWN = 3;
@@ -24,11 +25,16 @@ export const totalOf = ({ supported, unsupported, undecided }: Count): number =>
 /** Rounded down, so that 100 means all. What is undecided counts against it. */
 export const shareOf = (count: Count): number => Math.floor((1000 * count.supported) / totalOf(count)) / 10;
 
+function shortPlace(place: Place): string {
+  const path = relative('.', place.path);
+  return formatOrigin(path.split(sep)[0] === '..' ? place : { ...place, path });
+}
+
 function findingLines({ name, note, count, places }: Finding, most: number): string[] {
   const more = places.length > most ? [`and ${places.length - most} more`] : [];
   return [
     `${String(count).padStart(6)}  ${name}${note === undefined ? '' : `  (${note})`}`,
-    ...[...places.slice(0, most).map(formatOrigin), ...more].map((line) => `          ${line}`),
+    ...[...places.slice(0, most).map(shortPlace), ...more].map((line) => `          ${line}`),
   ];
 }
 
