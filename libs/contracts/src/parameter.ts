@@ -100,10 +100,31 @@ export const arg = {
 
 /** Reads the declared arguments out of `given`, and leaves any others for the caller to judge. */
 export function readArguments<P extends Parameters>(parameters: P, given: Dict): ArgumentsOf<P> {
-  const read: Record<string, unknown> = {};
-  for (const name in parameters)
-    read[name] = readArgument(name, parameters[name] as Parameter<unknown>, given.get(name));
+  const { declared, fallbacks } = layoutOf(parameters);
+  const read = { ...fallbacks };
+  for (const { name, parameter } of declared) {
+    const value = given.get(name);
+    if (value !== undefined || !parameter.fallback) read[name] = readArgument(name, parameter, value);
+  }
   return read as ArgumentsOf<P>;
+}
+
+interface Layout {
+  readonly declared: readonly { readonly name: string; readonly parameter: Parameter<unknown> }[];
+  /** Copying this is far cheaper than adding forty keys to a new object. */
+  readonly fallbacks: Record<string, unknown>;
+}
+
+const layouts = new WeakMap<Parameters, Layout>();
+
+function layoutOf(parameters: Parameters): Layout {
+  let layout = layouts.get(parameters);
+  if (!layout) {
+    const declared = Object.entries(parameters).map(([name, parameter]) => ({ name, parameter }));
+    const fallbacks = Object.fromEntries(declared.map(({ name, parameter }) => [name, parameter.fallback?.value]));
+    layouts.set(parameters, (layout = { declared, fallbacks }));
+  }
+  return layout;
 }
 
 export function readArgument<T>(name: string, parameter: Parameter<T>, value: Value | undefined): T {

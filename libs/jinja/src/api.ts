@@ -93,7 +93,7 @@ export interface RenderOptions {
   readonly globals?: Dict;
   readonly loader?: Loader;
   /** For this render only, on top of the environment's. */
-  readonly filters?: Filters;
+  readonly filters?: Pick<ReadonlyMap<string, Filter>, 'get' | 'keys'>;
   /** Undefined values print as nothing, are false and are empty. Otherwise any such use is an error. */
   readonly allowUndefined?: boolean;
 }
@@ -117,7 +117,8 @@ export interface Environment {
   /** The syntax tree, for looking at a template without running it. */
   parse(file: SourceFile): Body;
   has(kind: 'filter' | 'test', name: string): boolean;
-  compile(file: SourceFile): Template;
+  /** `body` spares parsing, where a file with the same text has been parsed. */
+  compile(file: SourceFile, body?: Body): Template;
   /** The file holds one expression, without delimiters. */
   compileExpression(file: SourceFile): Expression;
 }

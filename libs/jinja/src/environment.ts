@@ -51,8 +51,8 @@ export function createEnvironment(options: EnvironmentOptions = {}): Environment
   return {
     parse,
     has: (kind, name) => (kind === 'filter' ? library.filters : library.tests).has(name),
-    compile(file: SourceFile) {
-      return new CompiledTemplate(file, compileTemplate(new Emitter(file, library), parse(file)), library);
+    compile(file: SourceFile, body = parse(file)) {
+      return new CompiledTemplate(file, compileTemplate(new Emitter(file, library), body), library);
     },
     compileExpression(file: SourceFile) {
       const tokens = new TokenStream(file, new Lexer(file.text, delimiters).expression(), syntax);

@@ -18,7 +18,8 @@ export function resolveLinks(chunks: Group, excluded: Group, disabled: readonly 
   return resolver;
 }
 
-const kindOf = ({ keyword }: Requisite) => keyword.replace(/_in$/, '') as LinkKind | 'use';
+const kindOf = ({ keyword }: Requisite) =>
+  (keyword.endsWith('_in') ? keyword.slice(0, -3) : keyword) as LinkKind | 'use';
 
 class Resolver {
   readonly links: Link[] = [];

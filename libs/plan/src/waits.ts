@@ -15,7 +15,7 @@ export interface Wait {
 
 const NO_WAITS: readonly Wait[] = [];
 
-const rankOf = (kind: WaitKind) => (kind === 'holder' ? ORDERING_KINDS.length : ORDERING_KINDS.indexOf(kind));
+const KINDS: readonly WaitKind[] = [...ORDERING_KINDS, 'holder'];
 
 export class Waits {
   /** By kind, in the order in which Salt reads them. */
@@ -23,20 +23,21 @@ export class Waits {
   private readonly byWaiter = new Map<Chunk, Wait[]>();
 
   constructor(links: readonly Link[]) {
-    const all: Wait[] = [];
+    const byKind = KINDS.map((): Wait[] => []);
     const needsByKind = new Map<WaitKind, Map<Group, Map<Group, Link>>>();
     const add = (kind: WaitKind, waiters: Group, group: Group, link: Link) => {
       const byWaiters = cached(needsByKind, kind, () => new Map<Group, Map<Group, Link>>());
       const needs = cached(byWaiters, waiters, () => new Map<Group, Link>());
-      if (needs.size === 0) all.push({ kind, waiters, needs });
+      if (needs.size === 0) byKind[KINDS.indexOf(kind)]?.push({ kind, waiters, needs });
       if (!needs.has(group)) needs.set(group, link);
     };
     // What a state asks for itself comes before what others add to it.
-    for (const link of links.toSorted((a, b) => Number(isReversed(a.requisite)) - Number(isReversed(b.requisite)))) {
+    const added = links.filter(({ requisite }) => isReversed(requisite));
+    for (const link of links.filter(({ requisite }) => !isReversed(requisite)).concat(added)) {
       if (link.kind !== 'listen') add(link.kind, link.owners, link.targets, link);
       if (link.kind === 'prereq') add('holder', link.targets, link.owners, link);
     }
-    this.all = all.sort((a, b) => rankOf(a.kind) - rankOf(b.kind));
+    this.all = ([] as Wait[]).concat(...byKind);
     for (const wait of this.all) for (const waiter of wait.waiters) addTo(this.byWaiter, waiter, wait);
   }
 

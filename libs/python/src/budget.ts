@@ -2,7 +2,7 @@ import { GuardTrip, limits, nameLimit } from '@saltern/diagnostics';
 
 /** Units of work between two looks at the clock. A unit is about one step, item or 16 characters. */
 const CHECK_INTERVAL = 1024;
-const HEAP_CHECK_MS = 10;
+const CHECK_MS = 10;
 const BYTES_PER_ITEM = 8;
 /** How far the heap may grow while one budget runs, as a multiple of the largest output. */
 const HEAP_GROWTH = 16;
@@ -13,8 +13,9 @@ export class Budget {
   static active: Budget | undefined;
   private spentMs = 0;
   private resumedAt = 0;
-  private heapCheckedAtMs = 0;
-  private readonly cpuAtStart = process.cpuUsage();
+  private checkedAtMs = 0;
+  /** Read only once a render has lasted a while, because most are over sooner than the system call. */
+  private cpuBase: NodeJS.CpuUsage | undefined;
   private heapBase: number | undefined;
 
   during<T>(work: () => T): T {
@@ -32,11 +33,12 @@ export class Budget {
 
   check(): void {
     const spentMs = this.spentMs + performance.now() - this.resumedAt;
+    if (spentMs - this.checkedAtMs < CHECK_MS) return;
+    this.checkedAtMs = spentMs;
+    this.cpuBase ??= process.cpuUsage();
     if (spentMs > limits.render_seconds * 1000 && this.cpuSeconds() > limits.render_seconds) {
       throw new GuardTrip('render_budget', `The render has computed for too long (${nameLimit('render_seconds')})`);
     }
-    if (spentMs - this.heapCheckedAtMs < HEAP_CHECK_MS) return;
-    this.heapCheckedAtMs = spentMs;
     const heap = process.getBuiltinModule('node:v8').getHeapStatistics();
     const used = heap.used_heap_size + heap.external_memory;
     this.heapBase ??= used;
@@ -48,7 +50,7 @@ export class Budget {
 
   /** On a starved machine the clock runs on while nothing is computed. */
   private cpuSeconds(): number {
-    const { user, system } = process.cpuUsage(this.cpuAtStart);
+    const { user, system } = process.cpuUsage(this.cpuBase);
     return (user + system) / 1e6;
   }
 }

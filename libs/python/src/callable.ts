@@ -42,7 +42,10 @@ export function withParameters<Self = Value, Result = Value>(
   body: (self: Self, ...args: Value[]) => Result,
 ): Method<Self, Result> {
   let parameters: Parameters | undefined;
-  return (self, args, kwargs) => body(self, ...bind((parameters ??= parseSignature(signature)), args, kwargs));
+  return (self, args, kwargs) => {
+    const bound = bind((parameters ??= parseSignature(signature)), args, kwargs);
+    return bound.length === 0 ? body(self) : body(self, ...bound);
+  };
 }
 
 /** Calls a method or a filter from TypeScript. */

@@ -22,7 +22,8 @@ export interface JsonStyle {
 export function dumpJson(value: Value, style: JsonStyle = {}): string {
   const step = typeof style.indent === 'number' ? repeatText(' ', style.indent) : style.indent;
   const [comma, colon] = style.separators ?? [step === undefined ? ', ' : ',', ': '];
-  const quote = style.ensureAscii === false ? JSON.stringify : quoteAscii;
+  const escape = style.ensureAscii === false ? JSON.stringify : escapeToAscii;
+  const quote = (text: string) => (MAY_NEED_ESCAPE.test(text) ? escape(text) : `"${text}"`);
 
   function wrap(open: string, parts: string[], close: string, depth: number): string {
     if (step === undefined || parts.length === 0) return open + joinText(parts, comma) + close;
@@ -54,8 +55,7 @@ export function dumpJson(value: Value, style: JsonStyle = {}): string {
 /** Anything but printable ASCII that stands for itself. Most text has none, and the test is the cheaper way. */
 const MAY_NEED_ESCAPE = /[^ !#-[\]-~]/;
 
-function quoteAscii(text: string): string {
-  if (!MAY_NEED_ESCAPE.test(text)) return `"${text}"`;
+function escapeToAscii(text: string): string {
   return replaceMatches(
     JSON.stringify(text),
     /[^ -~]/g,

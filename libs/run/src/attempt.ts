@@ -11,7 +11,7 @@ import {
 import { hasErrors } from '@saltern/diagnostics';
 import { declares, functionOf, sortArguments, stateFor, unknownFunction } from '@saltern/plan';
 import { fnmatch, isTruthy, sequenceOf, str, toDict, type Dict, type Value } from '@saltern/python';
-import { Conditions } from './conditions.js';
+import { Conditions, hasConditions } from './conditions.js';
 import type { RunOptions } from './options.js';
 import { failureFrom, failureFromError, unchanged, warningText, type Report } from './report.js';
 import { laneFor } from './rewrites.js';
@@ -86,6 +86,7 @@ class Call {
   }
 
   private async guarded(look: StateFunction['check']): Promise<Report> {
+    if (!hasConditions(this.turn.chunk)) return this.lookAndSettle(look, await this.context());
     const conditions = new Conditions(this.turn.chunk, this.minionForConditions(), this.setting.warn);
     const reasons = await conditions.reasonsToSkip((name) => this.globalArgument(name));
     const report =

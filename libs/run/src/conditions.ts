@@ -16,6 +16,9 @@ function entriesOf(written: Value, keyword: Keyword): readonly Value[] {
   throw new ArgumentError(`${keyword} is empty, or has an empty command`, keyword);
 }
 
+export const hasConditions = ({ args }: Chunk): boolean =>
+  args.has('onlyif') || args.has('unless') || args.has('creates') || args.has('check_cmd');
+
 /** A chunk's `onlyif`, `unless`, `creates` and `check_cmd`. */
 export class Conditions {
   constructor(

@@ -64,7 +64,8 @@ class Run {
       } else if (isTruthy(chunk.args.get('parallel'))) {
         board.launch(chunk, this.runBeside(chunk));
       } else {
-        await board.outstanding(chunk);
+        const outstanding = board.outstanding(chunk);
+        if (outstanding) await outstanding;
         await this.runChunk(chunk);
       }
     }

@@ -9,9 +9,10 @@ const isSlot = (value: Value): value is string => typeof value === 'string' && v
 
 /** Salt looks for slots in an argument, in a list's items, and in the values of a mapping at either level. */
 export function holdsSlot(value: Value): boolean {
-  const inItem = (item: Value) => (item instanceof Dict ? [...item.values()].some(isSlot) : isSlot(item));
   return Array.isArray(value) ? value.some(inItem) : inItem(value);
 }
+
+const inItem = (item: Value) => (item instanceof Dict ? [...item.values()].some(isSlot) : isSlot(item));
 
 /** Replaces `__slot__:salt:module.function(arguments).key ~ text` by what the call returns. */
 export class Slots {

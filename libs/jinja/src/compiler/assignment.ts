@@ -1,4 +1,4 @@
-import { isIterable, PyError, toList, typeError, typeName, type Value } from '@saltern/python';
+import { isIterable, PyError, toList, Tuple, typeError, typeName, type Value } from '@saltern/python';
 import { Namespace } from '../builtins/globals.js';
 import type { Frame } from '../runtime/frame.js';
 import type { Target } from '../syntax/ast.js';
@@ -24,7 +24,7 @@ export function assignment(out: Emitter, target: Target): Assignment {
   return (frame, value) => {
     if (!isIterable(value))
       throw typeError(`A value of type ${typeName(value)} cannot be split over ${parts.length} names`);
-    const items = toList(value);
+    const items = value instanceof Tuple ? value.items : toList(value);
     if (items.length !== parts.length) {
       const advice = typeof value === 'string' ? '. To go through the keys and values of a dict, use .items()' : '';
       throw new PyError(
@@ -32,7 +32,7 @@ export function assignment(out: Emitter, target: Target): Assignment {
         `${parts.length} names are given a ${typeName(value)} of length ${items.length}${advice}`,
       );
     }
-    parts.forEach((assign, index) => assign(frame, items[index] ?? null));
+    for (let index = 0; index < items.length; index += 1) parts[index]?.(frame, items[index] ?? null);
   };
 }
 

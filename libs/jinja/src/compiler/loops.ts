@@ -82,7 +82,10 @@ function compileLoop(out: Emitter, node: For, recursionOf: (frame: Frame) => Rec
     node.target.offset,
     (frame) => {
       const { loop } = frame;
-      return loop && andThen(loop.advance(), (more) => startPass(frame, loop, more));
+      if (!loop) return;
+      const more = loop.advance();
+      if (typeof more !== 'boolean') return more.then((ready) => startPass(frame, loop, ready));
+      startPass(frame, loop, more);
     },
     'in this loop',
   );

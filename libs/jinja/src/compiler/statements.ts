@@ -94,11 +94,8 @@ export function compilePrint(out: Emitter, offset: number, markup: boolean, comp
     out.emit(offset, (frame) => {
       const value = frame.pop();
       const escapes = mayEscape && isTruthy(frame.scope.get(AUTOESCAPE)) && !frame.renderedOf(value);
-      frame.output.write(
-        escapes ? escapeHtml(str(value)) : str(value),
-        source,
-        frame.context.render.captures.originOf(value),
-      );
+      const text = str(value);
+      frame.output.write(escapes ? escapeHtml(text) : text, source, frame.context.render.captures.originOf(value));
     });
   });
 }

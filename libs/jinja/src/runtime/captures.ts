@@ -22,6 +22,7 @@ export class Captures {
 
   /** The output that a value about to be printed may have been made from, perhaps through filters. */
   originOf(value: Value): Rendered | undefined {
+    if (this.recent.length === 0) return value instanceof Module ? value.output : undefined;
     const { unprinted } = this;
     this.unprinted = undefined;
     // A short text could equal an old capture by chance.

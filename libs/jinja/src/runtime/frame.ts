@@ -9,6 +9,9 @@ import type { Routine } from './program.js';
 import type { Scope } from './scope.js';
 import { explainMissing, Undefined, type Explanation } from './undefined.js';
 
+/** The step's own charge covers text of this length. */
+const SHORT_TEXT = 32;
+
 /** One run of a routine. All of its state is here and none on JavaScript's stack, so it can stop and go on later. */
 export class Frame implements CallSite {
   /** The index of the step after the one that is running. A step jumps by setting it. */
@@ -39,7 +42,7 @@ export class Frame implements CallSite {
 
   /** Whatever takes the value off again may read all of it, so that is charged for here. */
   push(value: Value): void {
-    spendOn(value);
+    if (typeof value === 'string' ? value.length > SHORT_TEXT : value instanceof Uint8Array) spendOn(value);
     this.stack.push(value);
   }
 

@@ -59,6 +59,10 @@ export class Loop extends PyObject {
 
   /** Moves to the next item, if there is one. */
   advance(): Eventually<boolean> {
+    if (!this.options.accepts && this.ahead.length === 0) {
+      const next = this.source.next();
+      return !next.done && this.moveTo(next.value);
+    }
     const waiting = this.readAhead(1);
     return waiting ? waiting.then(() => this.take()) : this.take();
   }
@@ -157,6 +161,10 @@ export class Loop extends PyObject {
     const item = this.ahead[this.taken];
     if (item === undefined) return false;
     if (++this.taken === this.ahead.length) this.taken = this.ahead.length = 0;
+    return this.moveTo(item);
+  }
+
+  private moveTo(item: Value): true {
     if (++this.index > 0) this.previous = this.current;
     this.current = item;
     return true;

@@ -53,9 +53,9 @@ export class Render {
 
   filter(name: string): Filter {
     const own = this.options.filters;
-    const filter = own && Object.hasOwn(own, name) ? own[name] : this.library.filters.get(name);
+    const filter = own?.get(name) ?? this.library.filters.get(name);
     if (filter) return filter;
-    throw unknownName('filter', name, [...this.library.filters.keys(), ...Object.keys(own ?? {})]);
+    throw unknownName('filter', name, [...this.library.filters.keys(), ...(own?.keys() ?? [])]);
   }
 
   test(name: string): Test {
@@ -68,7 +68,7 @@ export class Render {
   admit({ root, unresolved }: Program): void {
     if (unresolved.length === 0) return;
     const certain = unresolved.filter(({ conditional }) => !conditional);
-    const problems = unknownNames(root.file, certain, this.library, Object.keys(this.options.filters ?? {}));
+    const problems = unknownNames(root.file, certain, this.library, [...(this.options.filters?.keys() ?? [])]);
     if (problems.length > 0) throw new ProblemError(problems);
   }
 }

@@ -1,6 +1,7 @@
 import type { Value } from '@saltern/python';
 import { NO_ARGUMENTS, type Application, type Arguments, type Comparison, type Expr } from './ast.js';
 import { isSymbol, type TokenStream } from './token-stream.js';
+import type { Token } from './token.js';
 
 const CONSTANTS = new Map<string, Value>(
   Object.entries({ true: true, True: true, false: false, False: false, none: null, None: null }),
@@ -9,10 +10,18 @@ const COMPARISONS = ['==', '!=', '<', '<=', '>', '>=', 'in'] as const;
 /** From the loosest to the tightest. Unlike Python's, Jinja's `**` groups from the left and is looser than a sign. */
 const ARITHMETIC = [['+', '-'], ['~'], ['*', '/', '//', '%'], ['**']] as const;
 
+const endsExpression = ({ kind, text }: Token) =>
+  kind === 'print-end' || kind === 'tag-end' || (kind === 'operator' && ',:)]}'.includes(text));
+
 export class ExpressionParser {
   constructor(private readonly tokens: TokenStream) {}
 
   expression(): Expr {
+    // Most expressions are one name or one value, and need no descent through every operator.
+    const { kind } = this.tokens.current;
+    if ((kind === 'name' || kind === 'literal') && !this.tokens.at('not') && endsExpression(this.tokens.peek())) {
+      return this.tokens.nested(() => this.primary());
+    }
     return this.tokens.nested(() => {
       let then = this.condition();
       while (this.tokens.at('if')) {

@@ -2,14 +2,17 @@ import { readFileSync } from 'node:fs';
 import { ProblemError, SourceFile, type Problem } from '@saltern/diagnostics';
 import { createEnvironment, type EnvironmentOptions, type RenderOptions } from '../index.js';
 
-export interface Setup extends EnvironmentOptions, Omit<RenderOptions, 'loader'> {
+export interface Setup extends EnvironmentOptions, Omit<RenderOptions, 'loader' | 'filters'> {
   files?: Record<string, string>;
   /** Every load answers with a promise. */
   slowLoads?: boolean;
 }
 
 /** Renders `text` as the file `main`. */
-export function render(text: string, { files = {}, slowLoads, syntax, tags, tests, ...options }: Setup = {}) {
+export function render(
+  text: string,
+  { files = {}, slowLoads, syntax, tags, tests, filters = {}, ...options }: Setup = {},
+) {
   const environment = createEnvironment({ syntax, tags, tests });
   const compiled = new Map();
   const find = (name: string) => {
@@ -18,7 +21,9 @@ export function render(text: string, { files = {}, slowLoads, syntax, tags, test
     return compiled.get(name);
   };
   const load = slowLoads ? async (name: string) => find(name) : find;
-  return environment.compile(new SourceFile('main', text)).render({ ...options, loader: { load } });
+  return environment
+    .compile(new SourceFile('main', text))
+    .render({ ...options, filters: new Map(Object.entries(filters)), loader: { load } });
 }
 
 /** The text, or the first problem. Any other error is a fault of the engine's, and is thrown. */

@@ -31,6 +31,10 @@ class Parsed {
     return { map: this.map, keyAt, valueAt: this.keys ? (this.offsets[slot + 1] ?? keyAt) : keyAt };
   }
 
+  under(map: SourceMap): Parsed {
+    return new Parsed(map, this.offsets, this.keys);
+  }
+
   private slotOf(key: Value, keys: readonly Value[]): number {
     if (keys.length <= SCANNED && typeof key === 'string') return keys.lastIndexOf(key);
     this.index ??= new Dict(keys.map((each, slot) => [each, slot]));
@@ -69,11 +73,12 @@ class Placed extends Adopter {
     if (entry || #parsed in target) (Placed.#of(target).#merged ??= new Map()).set(key, entry ?? null);
   }
 
-  static share(from: Collection, to: Collection): void {
+  static share(from: Collection, to: Collection, map?: SourceMap): void {
     if (!(#parsed in from)) return;
     const placed = Placed.#of(to);
-    placed.#parsed = from.#parsed;
+    placed.#parsed = map ? from.#parsed?.under(map) : from.#parsed;
     placed.#merged = from.#merged && new Map(from.#merged);
+    if (map) placed.#merged?.forEach((entry, key, merged) => merged.set(key, entry && { ...entry, map }));
   }
 }
 
@@ -109,8 +114,8 @@ export function carryOrigin(from: Collection, key: Value, to: Collection, toKey:
   Placed.assign(to, toKey, Placed.entry(from, key));
 }
 
-/** Gives a copy the origins of its original. */
-export function shareOrigins<T extends Collection>(from: Collection, to: T): T {
-  Placed.share(from, to);
+/** Gives a copy the origins of its original, or with `map`, the same offsets in an equal text from elsewhere. */
+export function shareOrigins<T extends Collection>(from: Collection, to: T, map?: SourceMap): T {
+  Placed.share(from, to, map);
   return to;
 }

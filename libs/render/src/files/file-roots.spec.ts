@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { expect, it } from '@jest/globals';
 import { toDict } from '@saltern/python';
 import { folderWith } from '../testing/tree.js';
@@ -58,4 +59,18 @@ it('maps any environment onto __env__, but not one that climbs out', () => {
   const top = folderWith({ 'envs/dev/a': '', a: '' });
   const files = new FileRoots(new Map([['__env__', [`${top}/envs/__env__`]]]));
   expect([files.files('dev'), files.files('..')]).toEqual([['a'], []]);
+});
+
+it('reads a file again once it has changed, even to the same size and modification time', async () => {
+  const root = folderWith({ a: 'one' });
+  const files = serving([root]);
+  const read = () => files.find('a', 'base').read();
+  const rewrite = (text) => {
+    fs.writeFileSync(`${root}/a`, text);
+    fs.utimesSync(`${root}/a`, 0, 0);
+    return String(read());
+  };
+  expect(['two', 'six'].map(rewrite)).toEqual(['two', 'six']);
+  while (read() !== read()) await setTimeout(100);
+  expect(rewrite('ten')).toBe('ten');
 });

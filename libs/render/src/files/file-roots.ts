@@ -6,6 +6,7 @@ import { systemCodeOf } from '@saltern/diagnostics';
 import { Dict } from '@saltern/python';
 import { isWithin, listRoots, statOf, type Listing } from './listing.js';
 import { servingRules, type ServingRules } from './rules.js';
+import { SettledContents } from './settled-contents.js';
 
 /** The environment, and the part of its paths, that stands for any name. */
 const ANY_ENV = '__env__';
@@ -18,6 +19,7 @@ const HASHED_AT_ONCE = 1024 * 1024;
 export class FileRoots implements FileServer {
   private readonly rules: ServingRules;
   private readonly listings = new Map<string, Listing>();
+  private readonly contents = new SettledContents();
 
   constructor(
     private readonly roots: Roots,
@@ -38,7 +40,7 @@ export class FileRoots implements FileServer {
       const stats = statOf(full);
       if (!stats?.isFile() || this.rules.ignores(full) || this.rules.ignores(relative)) continue;
       if (!this.rules.followsLinks && !isWithin(root, full)) continue;
-      return new LiveFile(relative, env, full, stats.size, stats.mode & 0o7777);
+      return new LiveFile(relative, env, full, stats, this.contents);
     }
     return undefined;
   }
@@ -74,16 +76,22 @@ export class FileRoots implements FileServer {
 }
 
 class LiveFile implements TreeFile {
+  readonly size: number;
+  readonly mode: number;
+
   constructor(
     readonly path: string,
     readonly env: string,
     readonly shownAs: string,
-    readonly size: number,
-    readonly mode: number,
-  ) {}
+    private readonly stats: fs.Stats,
+    private readonly contents: SettledContents,
+  ) {
+    this.size = stats.size;
+    this.mode = stats.mode & 0o7777;
+  }
 
   read(): Uint8Array {
-    return this.reading((descriptor) => fs.readFileSync(descriptor));
+    return this.contents.of(this.shownAs, this.stats, () => this.reading((descriptor) => fs.readFileSync(descriptor)));
   }
 
   sha256(): string {

@@ -11,9 +11,20 @@ export function checkSourceSize(size: number, shownAs: string): void {
   throw new ProblemError(errorAt({ path: shownAs, line: 1, column: 1 }, 'source-too-large', message));
 }
 
+/** A file server gives the same bytes again for a file that has not changed. */
+const decoded = new WeakMap<Uint8Array, SourceFile>();
+
 /** Reads UTF-8, or UTF-16 with a byte-order mark, and drops the mark. Any other encoding is refused by name. */
 export function decodeSource(bytes: Uint8Array, shownAs: string, secret = false): SourceFile {
   checkSourceSize(bytes.length, shownAs);
+  const known = decoded.get(bytes);
+  if (known?.path === shownAs && known.secret === secret) return known;
+  const file = decode(bytes, shownAs, secret);
+  decoded.set(bytes, file);
+  return file;
+}
+
+function decode(bytes: Uint8Array, shownAs: string, secret: boolean): SourceFile {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const wide = wideEncodingOf(buffer);
   if (wide) return new SourceFile(shownAs, decodeWide(buffer, wide, shownAs), secret);

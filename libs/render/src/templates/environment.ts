@@ -1,5 +1,12 @@
 import type { SourceFile } from '@saltern/diagnostics';
-import { createEnvironment, type Environment, type ExtensionTag, type Syntax, type Template } from '@saltern/jinja';
+import {
+  createEnvironment,
+  type Ast,
+  type Environment,
+  type ExtensionTag,
+  type Syntax,
+  type Template,
+} from '@saltern/jinja';
 import { saltFilters, saltTests } from '../filters/index.js';
 import { BoundedCache } from '../source/bounded-cache.js';
 import { serializerFilters } from './serializer-filters.js';
@@ -17,6 +24,10 @@ const SALT_TAGS: Readonly<Record<string, ExtensionTag>> = {
 /** Hosts report their own Jinja options, so even the number of environments is bounded. */
 const environments = new BoundedCache<Environment>(16 * 1024);
 const templates = new BoundedCache<Template>(8 * 1024 * 1024);
+/** By text alone, because formulas carry copies of the same macro libraries. */
+const bodies = new BoundedCache<Ast.Body>(256 * 1024);
+/** Spares hashing the whole text of a file that is met again. */
+const lastCompiled = new WeakMap<SourceFile, { readonly dialect: string; readonly template: Template }>();
 
 /** Jinja with Salt's tags, filters and tests. */
 export function environmentFor(syntax: Partial<Syntax>): Environment {
@@ -29,6 +40,16 @@ export function environmentFor(syntax: Partial<Syntax>): Environment {
 
 /** Compiles each text once, however many files import it and however many hosts it is rendered for. */
 export function compileTemplate(file: SourceFile, syntax: Partial<Syntax>): Template {
-  const key = JSON.stringify([syntax, file.path, file.secret]) + file.text;
-  return templates.get(key) ?? templates.set(key, environmentFor(syntax).compile(file));
+  const dialect = JSON.stringify(syntax);
+  const last = lastCompiled.get(file);
+  if (last?.dialect === dialect) return last.template;
+  const key = JSON.stringify([dialect, file.path, file.secret]) + file.text;
+  const template = templates.get(key) ?? templates.set(key, compileAfresh(file, environmentFor(syntax), dialect));
+  lastCompiled.set(file, { dialect, template });
+  return template;
+}
+
+function compileAfresh(file: SourceFile, environment: Environment, dialect: string): Template {
+  const key = dialect + file.text;
+  return environment.compile(file, bodies.get(key) ?? bodies.set(key, environment.parse(file)));
 }

@@ -1,5 +1,5 @@
 import type { Minion } from '@saltern/contracts';
-import type { Filter, Filters } from '@saltern/jinja';
+import type { Filter } from '@saltern/jinja';
 import { callFunction } from './salt-object.js';
 
 /** Each filter that looks at the machine, and the function that answers for it there. */
@@ -13,10 +13,16 @@ const FUNCTIONS = new Map([
 
 export const HOST_FILTER_NAMES: readonly string[] = [...FUNCTIONS.keys()];
 
-export function hostFilters(minion: Minion): Filters {
-  const filters: Record<string, Filter> = {};
-  for (const [name, fun] of FUNCTIONS) {
-    filters[name] = (value, args, kwargs) => callFunction(minion, fun, [value, ...args], kwargs);
+export class HostFilters {
+  constructor(private readonly minion: Minion) {}
+
+  get(name: string): Filter | undefined {
+    const fun = FUNCTIONS.get(name);
+    if (fun === undefined) return undefined;
+    return (value, args, kwargs) => callFunction(this.minion, fun, [value, ...args], kwargs);
   }
-  return filters;
+
+  keys() {
+    return FUNCTIONS.keys();
+  }
 }

@@ -1,7 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { dataFunction, HostError } from '@saltern/contracts';
-import { formatOrigin, formatProblem, SourceFile } from '@saltern/diagnostics';
+import { formatOrigin, formatProblem, placeOf, SourceFile } from '@saltern/diagnostics';
 import { Dict, toDict } from '@saltern/python';
+import { keyOrigin } from '../data/origins.js';
 import { problemOf } from '../testing/problems.js';
 import { treeWith } from '../testing/tree.js';
 import { checkTemplate } from './check.js';
@@ -123,4 +124,21 @@ it('evaluates a condition, and places its mistakes where it was written', async 
     const problem = await problemOf(() => compileCondition(text, origin).evaluate(minion, new Dict()));
     expect(formatOrigin(problem.place)).toBe('a.sls:7:3');
   }
+});
+
+describe('what is reused', () => {
+  it('places equal YAML from another branch on the lines of that branch', () => {
+    const { data, minion } = treeWith({ 'a.sls': '{% if grains.n < 3 %}\nv: 1\n{% else %}\nv: 1\n{% endif %}' });
+    const lines = [1, 2, 3].map((n) => {
+      minion.grains.set('n', n);
+      return placeOf(keyOrigin(data('a.sls'), 'v')).line;
+    });
+    expect(lines).toEqual([2, 2, 4]);
+  });
+
+  it('names each of two files with the same text in its own mistakes', async () => {
+    const { data } = treeWith({ 'a.sls': '\n{{ nothing }}', 'b.sls': '\n{{ nothing }}' });
+    expect(lineOf(await problemOf(() => data('a.sls')))).toBe('a.sls:2');
+    expect(lineOf(await problemOf(() => data('b.sls')))).toBe('b.sls:2');
+  });
 });

@@ -8,7 +8,7 @@ import type { MappedText } from '../source/mapped-text.js';
 import { readSource } from '../source/read.js';
 import { keepingSecret } from '../source/recovering.js';
 import { compileTemplate } from './environment.js';
-import { hostFilters } from './host-filters.js';
+import { HostFilters } from './host-filters.js';
 import { TreeLoader } from './loader.js';
 import { SaltFunctions } from './salt-object.js';
 import { syntaxOf } from './syntax.js';
@@ -77,7 +77,7 @@ export function renderOptions(minion: Minion, job: JinjaJob, syntax: Partial<Syn
       ? new Dict([...saltGlobals, ['__salt__', new SaltFunctions(minion)], ...variables])
       : globalsFor(minion, env, variables),
     loader: new TreeLoader({ files: minion.files, env, syntax, secret, root: file, folder }),
-    filters: hostFilters(minion),
+    filters: new HostFilters(minion),
     allowUndefined: dialect !== undefined || isTruthy(minion.config.opts.get('allow_undefined')),
   };
 }

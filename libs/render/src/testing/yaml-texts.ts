@@ -78,9 +78,12 @@ const { document } = fc.letrec<Record<string, string>>((tie) => {
   const nested = (...choices: fc.Arbitrary<string>[]) => fc.oneof({ maxDepth: 4 }, ...choices);
   const some = <T>(item: fc.Arbitrary<T>, minLength: number) => fc.array(item, { minLength, maxLength: 3 });
   const comma = fc.constantFrom(', ', ', ', ',', ' , ', ',\n  ', ',\n', ', # note\n ');
-  const entry = fc
-    .tuple(word, fc.constantFrom(': ', ': ', ': ', ':', ' : '), tie('flow'))
-    .map((parts) => parts.join(''));
+  const fold = fc.constantFrom('\n  ', '\n  ', '\n ', '\n\n    ', ' \n  ', '\n', ' ');
+  const folded = fc
+    .tuple(fc.constantFrom('', '', "'"), some(word, 2), fold)
+    .map(([quote, words, between]) => quote + words.join(between) + quote);
+  const inside = fc.oneof({ weight: 4, arbitrary: tie('flow') }, { weight: 1, arbitrary: folded });
+  const entry = fc.tuple(word, fc.constantFrom(': ', ': ', ': ', ':', ' : '), inside).map((parts) => parts.join(''));
   const below = fc
     .tuple(tie('block'), fc.constantFrom(2, 2, 4, 1, 0), lineEnd)
     .map(([block, by, end]) => end + indented(`\n${block}`, by));
@@ -100,7 +103,7 @@ const { document } = fc.letrec<Record<string, string>>((tie) => {
     flow: nested(
       word,
       word,
-      fc.tuple(some(tie('flow'), 0), comma).map(([items, between]) => `[${items.join(between)}]`),
+      fc.tuple(some(inside, 0), comma).map(([items, between]) => `[${items.join(between)}]`),
       fc.tuple(some(entry, 0), comma).map(([entries, between]) => `{${entries.join(between)}}`),
     ),
     block: fc.oneof(

@@ -1,6 +1,6 @@
 import type { SourceFile } from '@saltern/diagnostics';
 import type { Value } from '@saltern/python';
-import { copyData } from '../data/copy.js';
+import { copyParse } from '../data/copy.js';
 import type { MappedText } from '../source/mapped-text.js';
 import { parseYamlText, type DictKind } from './parse.js';
 
@@ -23,7 +23,8 @@ export function parseRenderedYaml(source: MappedText, kind: DictKind): Value {
   const start = source.text.length <= LONGEST_KEPT ? source.spanAt(0) : undefined;
   const file = (start?.via?.at(-1)?.span ?? start)?.file;
   const last = file && lastParses.get(file);
-  if (last?.text === source.text && last.kind === kind) return copyData((last.value ??= parseYamlText(source, kind)));
+  if (last?.text === source.text && last.kind === kind)
+    return copyParse((last.value ??= parseYamlText(source, kind)), source);
   if (file) lastParses.set(file, { text: source.text, kind });
   return parseYamlText(source, kind);
 }

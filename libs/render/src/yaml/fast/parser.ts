@@ -106,7 +106,7 @@ class CommonParser extends Scanner {
   private flowNode(): Value {
     const code = this.code();
     if (code === Char.openList) return this.flowList();
-    return code === Char.openDict ? this.flowDict() : this.scalar(true);
+    return code === Char.openDict ? this.flowDict() : this.foldedScalar();
   }
 
   private flowList(): Value[] {

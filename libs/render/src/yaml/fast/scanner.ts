@@ -33,7 +33,12 @@ const MAY_END_IN_BLOCK = table(':#\t\n');
 const MAY_END_IN_FLOW = table(':#\t\n,[]{}');
 const AFTER_COLON_IN_FLOW = table(',[]{}?');
 
-/** A cursor over YAML text, which reads lines and one-line scalars. */
+const GOES_ON = /\n +(?=[\w/.$(])/y;
+const FOLD = /\n+ +/g;
+/** Tabs, blanks at the end of a line, and lines that are not indented. */
+const UNUSUAL_FOLD = /\t| \n|\n(?![\n ])/;
+
+/** A cursor over YAML text, which reads lines and scalars. */
 export class Scanner {
   at = 0;
   /** The indentation of the current line, or -1 at the end of the text. */
@@ -100,13 +105,26 @@ export class Scanner {
   /** Reads a plain or quoted scalar that ends on its line, and the spaces after it. */
   scalar(inFlow: boolean): Value {
     const code = this.code();
-    if (code !== Char.quote && code !== Char.doubleQuote) return this.plain(code, inFlow);
-    const text = code === Char.quote ? this.singleQuoted() : this.doubleQuoted();
+    if (code !== Char.quote && code !== Char.doubleQuote) return resolved(this.plain(code, inFlow));
+    const text = code === Char.quote ? this.singleQuoted(false) : this.doubleQuoted();
     this.skipSpaces();
     return text;
   }
 
-  private plain(first: number, inFlow: boolean): Value {
+  /** A value inside brackets may go on over several lines, which is how the `yaml` filter writes a long one. */
+  foldedScalar(): Value {
+    const code = this.code();
+    if (code === Char.doubleQuote) return this.scalar(true);
+    if (code === Char.quote) return this.singleQuoted(true);
+    let text = this.plain(code, true);
+    for (GOES_ON.lastIndex = this.at; GOES_ON.test(this.text); GOES_ON.lastIndex = this.at) {
+      this.at = GOES_ON.lastIndex;
+      text += ` ${this.plain(this.code(), true)}`;
+    }
+    return resolved(text);
+  }
+
+  private plain(first: number, inFlow: boolean): string {
     const start = this.at;
     const mayEnd = inFlow ? MAY_END_IN_FLOW : MAY_END_IN_BLOCK;
     if (CANNOT_START[first] === 1) throw UNUSUAL;
@@ -118,9 +136,7 @@ export class Scanner {
     }
     this.at = end;
     while (this.code(end - 1) === Char.space) end -= 1;
-    const value = resolvePlain(this.text.slice(start, end));
-    if (value === undefined) throw UNUSUAL;
-    return value;
+    return this.text.slice(start, end);
   }
 
   private endsPlain(code: number, at: number, inFlow: boolean): boolean {
@@ -131,10 +147,10 @@ export class Scanner {
     return this.isBlank(at + 1);
   }
 
-  private singleQuoted(): string {
+  private singleQuoted(mayFold: boolean): string {
     let end = this.text.indexOf("'", this.at + 1);
     while (end >= 0 && this.code(end + 1) === Char.quote) end = this.text.indexOf("'", end + 2);
-    return this.quotedUpTo(end).replaceAll("''", "'");
+    return this.quotedUpTo(end, mayFold).replaceAll("''", "'");
   }
 
   private doubleQuoted(): string {
@@ -145,7 +161,7 @@ export class Scanner {
       hasEscapes = true;
       end += 1;
     }
-    const body = this.quotedUpTo(end < this.text.length ? end : -1);
+    const body = this.quotedUpTo(end < this.text.length ? end : -1, false);
     try {
       // YAML has every escape of JSON. The others are rare enough for the full parser.
       return hasEscapes ? (JSON.parse(`"${body}"`) as string) : body;
@@ -154,10 +170,17 @@ export class Scanner {
     }
   }
 
-  private quotedUpTo(end: number): string {
+  private quotedUpTo(end: number, mayFold: boolean): string {
     const body = this.text.slice(this.at + 1, end);
-    if (end < 0 || body.includes('\n')) throw UNUSUAL;
+    const isFolded = body.includes('\n');
+    if (end < 0 || (isFolded && (!mayFold || UNUSUAL_FOLD.test(body)))) throw UNUSUAL;
     this.at = end + 1;
-    return body;
+    return isFolded ? body.replace(FOLD, (breaks) => breaks.replaceAll(' ', '').slice(1) || ' ') : body;
   }
+}
+
+function resolved(text: string): Value {
+  const value = resolvePlain(text);
+  if (value === undefined) throw UNUSUAL;
+  return value;
 }
