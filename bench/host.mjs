@@ -1,0 +1,106 @@
+// `saltern call` beside `salt-call --local`. Each time is that of the whole process.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { percentile } from './fleet/runs.mjs';
+import { chainTree, helloTree, highstateTree, layersTree, writeTree } from './trees.mjs';
+
+const CHECKOUT = path.resolve(import.meta.dirname, '..');
+const SALTERN = [path.join(CHECKOUT, 'bin/saltern'), 'call'];
+const GNU_TIME = '/usr/bin/time';
+
+const WORKLOADS = [
+  { name: 'hello', size: 1, tree: helloTree, rounds: 7, faster: 5 },
+  { name: 'highstate:1000', size: 1000, tree: highstateTree, rounds: 5, faster: 10, under: 150 },
+  { name: 'chain:10000', size: 10_000, tree: chainTree, rounds: 3, faster: 5 },
+  { name: 'layers:3000', size: 3000, tree: layersTree, rounds: 1, faster: 40, under: 150 },
+];
+
+const median = (numbers) => percentile(numbers, 0.5);
+
+/** One program with a folder of its own, so that neither finds what the other has made. */
+class Entrant {
+  root = fs.mkdtempSync(path.join(os.tmpdir(), 'saltern-bench-'));
+
+  constructor(command, tree, size) {
+    const { root } = Object.assign(this, { command, size });
+    const roots = { file_roots: { base: [`${root}/states`] }, pillar_roots: { base: [`${root}/pillar`] } };
+    const grains = { enable_fqdns_grains: false, enable_gpu_grains: false };
+    const settings = { id: 'web1', master: '127.0.0.1', root_dir: root, log_file: `${root}/log`, ...roots, ...grains };
+    writeTree(`${root}/states`, tree(size, `${root}/work`));
+    writeTree(root, { 'etc/minion': JSON.stringify(settings), 'pillar/top.sls': '', 'work/.keep': '' });
+  }
+
+  /** Throws unless every state succeeds. */
+  run() {
+    const { root, size } = this;
+    const words = [...this.command, '-c', `${root}/etc`, '--local', '--out', 'json', 'state.apply', 'main'];
+    const started = performance.now();
+    const run = spawnSync(GNU_TIME, ['-f', '%M', '-o', `${root}/peak`, ...words], { maxBuffer: 2 ** 30 });
+    const seconds = (performance.now() - started) / 1000;
+    if (run.error) throw new Error(`The benchmarks need GNU time as ${GNU_TIME}: ${run.error.message}`);
+    const states = run.status === 0 ? Object.values(JSON.parse(run.stdout).local) : [];
+    if (states.filter(({ result }) => result === true).length !== size) {
+      throw new Error(`${words.join(' ')} failed:\n${run.stderr}${run.stdout.subarray(0, 2000)}`);
+    }
+    return { seconds, mebibytes: Number(fs.readFileSync(`${root}/peak`, 'utf8')) / 1024 };
+  }
+}
+
+/** The programs take turns, so that both meet the same machine. Gives the first run, and the medians of the rest. */
+function race(commands, { tree, size, rounds }) {
+  const entrants = commands.map((command) => new Entrant(command, tree, size));
+  try {
+    const [first, ...timed] = Array.from({ length: rounds + 1 }, () => entrants.map((entrant) => entrant.run()));
+    return first.map(({ seconds }, index) => ({
+      first: seconds,
+      seconds: median(timed.map((round) => round[index].seconds)),
+      mebibytes: median(timed.map((round) => round[index].mebibytes)),
+    }));
+  } finally {
+    for (const { root } of entrants) fs.rmSync(root, { recursive: true });
+  }
+}
+
+/** The first start of an installation, which has to compile the program. */
+function startWithoutCodeCache() {
+  const copy = fs.mkdtempSync(path.join(os.tmpdir(), 'saltern-bench-'));
+  try {
+    const filter = (file) => !file.endsWith('.cache');
+    for (const part of ['bin', 'dist'])
+      fs.cpSync(path.join(CHECKOUT, part), path.join(copy, part), { recursive: true, filter });
+    return race([[path.join(copy, 'bin/saltern'), 'call']], { tree: helloTree, size: 1, rounds: 1 })[0].first;
+  } finally {
+    fs.rmSync(copy, { recursive: true });
+  }
+}
+
+export function host({ salt }) {
+  const commands = salt === undefined ? [SALTERN] : [SALTERN, [path.join(salt, 'salt-call')]];
+  const rows = WORKLOADS.flatMap((workload) => {
+    const { name, faster, under, tree } = workload;
+    const [ours, theirs] = race(commands, workload);
+    const row = (figure, key, unit, target) => ({ figure, unit, saltern: ours[key], salt: theirs?.[key], target });
+    return [
+      row(name, 'seconds', 's', { faster }),
+      ...(tree === highstateTree ? [row(`${name}, the run that makes the files`, 'first', 's')] : []),
+      row(`${name}, peak memory`, 'mebibytes', 'MiB', under && { under }),
+    ];
+  });
+  return [...rows, { figure: 'hello, with no code cache', unit: 's', saltern: startWithoutCodeCache() }];
+}
+
+/** What ten times the states cost, as a multiple. */
+export function growth() {
+  return WORKLOADS.filter(({ size }) => size > 1).flatMap(({ name, tree, size }) => {
+    const [[small], [large]] = [size, size * 10].map((each) => race([SALTERN], { tree, size: each, rounds: 1 }));
+    const row = (what, key) => ({
+      figure: `${name} to ${size * 10}, ${what}`,
+      unit: '×',
+      saltern: large[key] / small[key],
+      target: { under: 12 },
+    });
+    return [row('time', 'seconds'), row('memory', 'mebibytes')];
+  });
+}

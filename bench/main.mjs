@@ -1,0 +1,38 @@
+// Measures the figures of docs/performance.md:  npm run bench [-- --salt FOLDER] [NAME...]
+import fs from 'node:fs';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { fleetBenchmarks } from './fleet/index.mjs';
+import { growth, host } from './host.mjs';
+import { formatTable } from './table.mjs';
+
+const BENCHMARKS = { host, growth, ...fleetBenchmarks };
+
+function refuse(message) {
+  console.error(`${message}\nUsage: npm run bench -- [--salt FOLDER] [${Object.keys(BENCHMARKS).join('] [')}]`);
+  process.exit(2);
+}
+
+function readArguments() {
+  try {
+    return parseArgs({ allowPositionals: true, options: { salt: { type: 'string' } } });
+  } catch (error) {
+    return refuse(error.message);
+  }
+}
+
+/** `--salt` takes the folder that holds salt-call and salt-master, or the path of one of them. */
+function saltFolder(given) {
+  const full = path.resolve(process.env.INIT_CWD ?? '.', given);
+  const folder = [full, path.dirname(full)].find((each) => fs.existsSync(path.join(each, 'salt-call')));
+  return folder ?? refuse(`There is no salt-call at ${full}`);
+}
+
+const { values, positionals } = readArguments();
+for (const name of positionals) if (!Object.hasOwn(BENCHMARKS, name)) refuse(`There is no benchmark '${name}'`);
+const salt = values.salt === undefined ? undefined : saltFolder(values.salt);
+
+for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS)) {
+  console.log(`\n## ${name}\n`);
+  console.log(formatTable(await BENCHMARKS[name]({ salt })));
+}
