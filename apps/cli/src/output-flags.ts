@@ -3,22 +3,31 @@ import { option } from '@saltern/config';
 import { arg, type Config } from '@saltern/contracts';
 import { OUTPUT_FORMATS, STATE_OUTPUTS, wantsColor, type OutputStyle } from '@saltern/output';
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { addSpellings } from './salt-tools/flags.js';
 
 /** The output flags that `salt` and `salt-call` share. */
 export interface OutputFlags {
   readonly out?: string;
-  readonly output?: string;
   readonly outIndent?: number;
   readonly outFile?: string;
   readonly outFileAppend?: boolean;
   readonly color: boolean;
   readonly forceColor?: boolean;
   readonly stateOutput?: string;
-  readonly state_output?: string;
   readonly stateVerbose?: boolean;
-  readonly state_verbose?: boolean;
   readonly outputDiff?: boolean;
 }
+
+const SPELLINGS = {
+  '--output <format>': 'out',
+  '--output-indent <spaces>': 'out-indent',
+  '--output-file <path>': 'out-file',
+  '--output-file-append': 'out-file-append',
+  '--state_output <mode>': 'state-output',
+  '--state_verbose <True|False>': 'state-verbose',
+  '--no-colour': 'no-color',
+  '--force-colour': 'force-color',
+};
 
 function readSwitch(text: string): boolean {
   if (!/^(true|false)$/i.test(text)) throw new InvalidArgumentError('Use True or False.');
@@ -31,31 +40,30 @@ function readIndent(text: string): number {
 }
 
 export function addOutputFlags(command: Command): Command {
+  addSpellings(command, SPELLINGS);
   return command
     .addOption(new Option('--out <format>', 'output format').choices(OUTPUT_FORMATS))
-    .addOption(new Option('--output <format>').choices(OUTPUT_FORMATS).hideHelp())
     .option('--out-indent <spaces>', 'indentation; a negative number puts JSON on one line', readIndent)
     .option('--out-file <path>', 'write the output to a file, mode 0600')
     .option('--out-file-append', 'add to that file')
     .addOption(new Option('--state-output <mode>', 'how much to show of each state').choices(STATE_OUTPUTS))
-    .addOption(new Option('--state_output <mode>').choices(STATE_OUTPUTS).hideHelp())
     .option('--state-verbose <True|False>', 'False hides the states that had nothing to do', readSwitch)
-    .addOption(new Option('--state_verbose <True|False>').argParser(readSwitch).hideHelp())
     .option('--output-diff', 'the same as --state-verbose=False')
     .option('--no-color', 'never use colour')
     .option('--force-color', 'use colour even when not on a terminal');
 }
 
-/** Flags first, then the configuration's `output`, `state_output` and `state_verbose`. */
+/** Flags first, then the configuration's settings of the same names. */
 export function outputStyle(flags: OutputFlags, config: Config): OutputStyle {
-  const hidesQuiet = flags.outputDiff ? false : undefined;
+  const isSet = (name: string, usual: boolean) => option(config, name, arg.flag.default(usual, ''));
+  const hidesQuiet = flags.outputDiff || isSet('state_output_diff', false) ? false : undefined;
   return {
-    format: flags.out ?? flags.output ?? option(config, 'output', arg.choice(...OUTPUT_FORMATS).optional('')),
+    format: flags.out ?? option(config, 'output', arg.choice(...OUTPUT_FORMATS).optional('')),
     indent: flags.outIndent,
-    color: flags.forceColor ?? (flags.color && !flags.outFile && wantsColor(process.stdout)),
-    stateOutput: flags.stateOutput ?? flags.state_output ?? option(config, 'state_output', arg.text.optional('')),
+    color: flags.forceColor ?? (flags.color && isSet('color', true) && !flags.outFile && wantsColor(process.stdout)),
+    stateOutput: flags.stateOutput ?? option(config, 'state_output', arg.text.optional('')),
     stateVerbose:
-      hidesQuiet ?? flags.stateVerbose ?? flags.state_verbose ?? option(config, 'state_verbose', arg.flag.optional('')),
+      hidesQuiet ?? flags.stateVerbose ?? option(config, 'state_verbose', arg.flag.optional('')),
   };
 }
 

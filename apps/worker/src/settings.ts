@@ -1,6 +1,6 @@
-import { badOption, option, optionOrigin } from '@saltern/config';
+import { badOption, option, optionOrigin, workerFolder } from '@saltern/config';
 import { arg, ArgumentError, ParameterType, type Config } from '@saltern/contracts';
-import { dataFolder, HOST_ID_RULE, isHostId, isLoopback, milliseconds, pemOption } from '@saltern/queue';
+import { HOST_ID_RULE, isHostId, isLoopback, milliseconds, pemOption } from '@saltern/queue';
 
 /** How to reach the planners' API. */
 export interface PlannerAddress {
@@ -21,8 +21,6 @@ export interface WorkerSettings {
   /** How long a command that outlived the last worker may go on before it is ended. */
   readonly orphanGraceMs: number;
 }
-
-export const workerFolder = ({ rootDir, id }: Config): string => dataFolder(rootDir, 'workers', id);
 
 export function readWorkerSettings(config: Config): WorkerSettings {
   const { id, opts } = config;

@@ -35,3 +35,8 @@ export function metricsAddress(config: Config): ApiAddress {
 export function adminTokenFile({ rootDir }: Config): string {
   return path.join(rootDir, 'etc/saltern/admin.token');
 }
+
+/** Holds a worker's keys, ledger and cache. */
+export function workerFolder({ rootDir, id }: Config): string {
+  return path.join(rootDir, 'var/lib/saltern/workers', id);
+}

@@ -32,33 +32,41 @@ type Return = readonly [host: string, outcome: CallOutcome];
 
 /** The text to print, with its final newline, or nothing at all for `quiet`. */
 export function formatReturns(returns: Iterable<Return>, style: OutputStyle): string {
-  const text = format([...returns], style);
-  return text === '' || text.endsWith('\n') ? text : `${text}\n`;
+  if (style.format === 'quiet') return '';
+  if ((style.format ?? 'highstate') !== 'highstate')
+    return formatData(new Dict(Array.from(returns, ([host, outcome]) => [host, returnValue(outcome)])), style);
+  const paint = painter(style.color);
+  return asLines(Array.from(returns, (each) => forPeople(each, style, paint).join('\n')).join('\n'));
 }
 
-function format(returns: readonly Return[], style: OutputStyle): string {
-  const paint = painter(style.color);
-  const data = () => new Dict(returns.map(([host, outcome]) => [host, returnValue(outcome)]));
+/** The same for any value, such as a runner's return. By default it is `nested`. */
+export function formatData(data: Value, style: OutputStyle): string {
+  return asLines(format(data, style));
+}
+
+const asLines = (text: string) => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
+
+function format(data: Value, style: OutputStyle): string {
   const oneLine = (style.indent ?? 0) < 0;
   switch (style.format) {
     case 'quiet':
       return '';
     case 'json':
-      return asJson(data(), oneLine ? undefined : (style.indent ?? 4));
+      return asJson(data, oneLine ? undefined : (style.indent ?? 4));
     case 'yaml':
-      return printable(dumpYaml(data(), { flowStyle: oneLine }));
+      return printable(dumpYaml(data, { flowStyle: oneLine }));
     case 'raw':
-      return printable(str(data()));
+      return printable(str(data));
     case 'pprint':
-      return printable(prettyPrint(data()));
+      return printable(prettyPrint(data));
     case 'txt':
-      return printable([...data()].flatMap(([host, value]) => asText(str(host), value)).join('\n'));
-    case 'newline_values_only':
-      return printable([...data().values()].flatMap((value) => (sequenceOf(value) ?? [value]).map(str)).join('\n'));
-    case 'nested':
-      return formatNested(data(), style.indent ?? 0, paint).join('\n');
+      return printable(data instanceof Dict ? [...data].flatMap(([host, value]) => asText(str(host), value)).join('\n') : str(data));
+    case 'newline_values_only': {
+      const values = data instanceof Dict ? [...data.values()] : [data];
+      return printable(values.flatMap((value) => (sequenceOf(value) ?? [value]).map(str)).join('\n'));
+    }
     default:
-      return returns.map((each) => forPeople(each, style, paint).join('\n')).join('\n');
+      return formatNested(data, style.indent ?? 0, painter(style.color)).join('\n');
   }
 }
 
@@ -68,7 +76,7 @@ function forPeople([host, outcome]: Return, style: OutputStyle, paint: Paint): s
   return formatNested(new Dict([[host, outcome.value]]), 0, paint);
 }
 
-function asJson(data: Dict, indent: number | undefined): string {
+function asJson(data: Value, indent: number | undefined): string {
   // JSON escapes the first 32 control characters itself; a terminal acts on these too.
   return dumpJson(data, { indent, ensureAscii: false, fallback: str }).replace(
     /[\u007f-\u009f]/g,

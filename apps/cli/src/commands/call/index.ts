@@ -1,19 +1,23 @@
 import { unsupportedSettings } from '@saltern/config';
-import { ExitCode, type LogLevel } from '@saltern/contracts';
+import { ExitCode, type CallOutcome, type Config, type LogLevel } from '@saltern/contracts';
 import { formatProblems, type Problem } from '@saltern/diagnostics';
 import { callLocally, parseCall, type Log } from '@saltern/engine';
-import { formatReturns, printable } from '@saltern/output';
-import { str } from '@saltern/python';
+import { formatReturns, printable, returnValue } from '@saltern/output';
+import { str, toValue } from '@saltern/python';
 import { Option, type Command } from 'commander';
 import { addOutputFlags, openOutput, outputStyle, type OutputFlags } from '../../output-flags.js';
+import { addSaltFlags, addSpellings, MINION_FLAGS } from '../../salt-tools/flags.js';
+import { linkName } from '../../salt-tools/links.js';
 import { addTreeFlags, configFromFlags, type TreeFlags } from '../../tree-flags.js';
+import { refuseWithoutPlanner } from './enrolled-host.js';
 import { MetricsFile } from './metrics-file.js';
 
 interface CallFlags extends TreeFlags, OutputFlags {
   readonly retcodePassthrough?: boolean;
   readonly metricsFile?: string;
   readonly logLevel?: string;
-  readonly logFile?: string;
+  readonly local?: boolean;
+  readonly metadata?: boolean;
   readonly grains?: boolean;
   readonly doc?: boolean;
   readonly parse?: string | boolean;
@@ -22,15 +26,20 @@ interface CallFlags extends TreeFlags, OutputFlags {
 /** Salt's levels, most talkative first. */
 const LEVELS = ['all', 'garbage', 'trace', 'debug', 'profile', 'info', 'warning', 'error', 'critical', 'quiet'];
 
-/** Flags of `salt-call` that ask for what Saltern does anyway. */
-const ALREADY_SO = [
-  '--no-return-event',
-  '--refresh-grains-cache',
-  '--skip-grains',
-  '-t, --timeout <seconds>',
-  '--hard-crash',
-];
-const LOG_FILE_FLAGS = ['--log-file <path>', '--log-file-level <level>'];
+const IDLE = ['--no-return-event', '--refresh-grains-cache', '--skip-grains', '-t, --timeout <seconds>'];
+
+const IN_THE_TREE = 'Write them in JavaScript, under _modules or _states in the tree.';
+
+const REFUSED = {
+  ...MINION_FLAGS,
+  '--master <address>': 'A call is always local. To go through a planner, use: saltern run HOST FUNCTION',
+  '-m, --module-dirs <dir>': IN_THE_TREE,
+  '--states-dir <dir>': IN_THE_TREE,
+  '--cachedir <dir>': 'It keeps its own data under root_dir.',
+  '--set-metadata <data>': '',
+  '--proxyid <id>': '',
+  '--enable-profiling': '',
+};
 
 const EXAMPLES = `
 Examples:
@@ -49,10 +58,11 @@ export function register(program: Command): void {
     .argument('[function]', 'such as state.apply')
     .argument('[arguments...]', 'values, and KEY=VALUE pairs, read as YAML');
   addOutputFlags(addTreeFlags(command))
-    .option('--local', 'accepted for compatibility: a call is always local')
+    .option('--local', "use this machine's own trees; only salt-call, on a host of a fleet, needs to be told")
     .option('--retcode-passthrough', "exit with the function's own code")
     .addOption(new Option('-l, --log-level <level>', 'what to print on stderr').choices(LEVELS))
     .option('--metrics-file <path>', "keep this file up to date for node_exporter's textfile collector")
+    .option('--metadata', 'print the call and its exit code with the return')
     .option('-g, --grains', 'print the grains')
     .option('-d, --doc', 'describe the function, or all of them')
     .option('--no-parse <keys>', 'keep the values of these keys, separated by commas, as text')
@@ -64,7 +74,8 @@ export function register(program: Command): void {
       else if (words.length > 0) await call(words, flags);
       else command.help({ error: true });
     });
-  for (const flag of [...ALREADY_SO, ...LOG_FILE_FLAGS]) command.addOption(new Option(flag).hideHelp());
+  addSpellings(command, { '--documentation': 'doc' });
+  addSaltFlags(command, IDLE, REFUSED);
 }
 
 async function call(words: readonly string[], flags: CallFlags): Promise<void> {
@@ -78,10 +89,9 @@ async function call(words: readonly string[], flags: CallFlags): Promise<void> {
   const log: Log = (level, message) => say(level, `${level}: ${message}`);
   const warn = (warnings: readonly Problem[]) => say('warning', formatProblems(warnings));
   warn(unsupportedSettings(config));
-  if (flags.logFile && flags.logFile !== '/dev/null')
-    log('warning', 'Saltern writes no log file. Its log is on stderr.');
 
   const request = parseCall(words, typeof flags.parse === 'string' ? flags.parse.split(',') : []);
+  if (linkName() && !flags.local && !flags.fileRoot && !flags.pillarRoot) refuseWithoutPlanner(request, config);
   const metrics =
     flags.metricsFile === undefined
       ? undefined
@@ -92,9 +102,15 @@ async function call(words: readonly string[], flags: CallFlags): Promise<void> {
     warn,
     onStage: metrics?.noteStage,
   });
-  write(formatReturns([['local', outcome]], style));
+  write(formatReturns([['local', flags.metadata ? withMetadata(outcome, words, config) : outcome]], style));
   process.exitCode = flags.retcodePassthrough || outcome.exitCode === ExitCode.ok ? outcome.exitCode : 1;
   await metrics?.record(request, outcome);
+}
+
+function withMetadata(outcome: CallOutcome, [fun, ...args]: readonly string[], { id }: Config): CallOutcome {
+  const { exitCode } = outcome;
+  const about = { id, fun, fun_args: args, retcode: exitCode, success: exitCode === ExitCode.ok };
+  return { kind: 'value', value: toValue({ ...about, return: returnValue(outcome) }), exitCode };
 }
 
 /** Commands run in process groups of their own, which Ctrl-C does not reach. A second signal ends Saltern itself. */

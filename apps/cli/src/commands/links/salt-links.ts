@@ -3,8 +3,9 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { HostError } from '@saltern/contracts';
 import { findInPath } from '@saltern/host/process';
+import { LINKED_COMMANDS } from '../../salt-tools/links.js';
 
-const NAMES = ['salt', 'salt-call', 'salt-key', 'salt-run'];
+const NAMES = [...LINKED_COMMANDS.keys()];
 
 const entryAt = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false });
 const realPathOf = (file: string): string => (fs.existsSync(file) ? fs.realpathSync(file) : path.resolve(file));

@@ -64,11 +64,11 @@ export class ApiClient {
     }
   }
 
-  async send<T>(method: string, path: string, request: Request = {}): Promise<T> {
+  async send<T>(method: string, path: string, request: Request = {}, parse: (json: string) => unknown = JSON.parse): Promise<T> {
     const response = await this.open(method, path, request, SILENCE_MS);
     const body = await text(response).catch((error: unknown) => this.unreachable(error));
     try {
-      return (body === '' ? undefined : JSON.parse(body)) as T;
+      return (body === '' ? undefined : parse(body)) as T;
     } catch {
       throw new HostError(`What answers at ${this.url} is not a Saltern planner`);
     }

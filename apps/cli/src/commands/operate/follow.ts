@@ -1,19 +1,23 @@
-import type { CallOutcome } from '@saltern/contracts';
+import { option } from '@saltern/config';
+import { arg, type CallOutcome } from '@saltern/contracts';
 import { formatProblem } from '@saltern/diagnostics';
 import { isEnding, printable, returnOf, type OutputStyle } from '@saltern/output';
-import type { RolloutView } from '@saltern/queue';
+import type { HostRunView, RolloutView } from '@saltern/queue';
 import type { Command } from 'commander';
 import { addOutputFlags, openOutput, outputStyle, type OutputFlags } from '../../output-flags.js';
+import { linkName } from '../../salt-tools/links.js';
 import type { ApiClient } from './client.js';
 import { formatHosts } from './format-hosts.js';
 import { fetchResults, type HostResult } from './host-result.js';
 import { Progress } from './progress.js';
+import { isSilent, summaryLines } from './salt-lines.js';
 import { Grouped, headline, Summary } from './summary.js';
 import { updatesOf } from './updates.js';
 
 export interface FollowFlags extends OutputFlags {
   readonly static?: boolean;
   readonly summary?: boolean;
+  readonly hideTimeout?: boolean;
 }
 
 const INTERRUPTED = 130;
@@ -21,7 +25,8 @@ const INTERRUPTED = 130;
 export function withFollowFlags(command: Command): Command {
   return addOutputFlags(command)
     .option('-s, --static', 'print all the returns together at the end, as one document')
-    .option('--summary', 'print the summary even when every host succeeds');
+    .option('--summary', 'print the summary even when every host succeeds')
+    .option('--hide-timeout', 'print no return for a host that is offline');
 }
 
 /** Prints a rollout's returns as its hosts finish, and sets the exit code. Leaving early does not stop the rollout. */
@@ -31,14 +36,21 @@ export class Follower {
   private readonly summary = new Summary();
   private readonly invalid = new Grouped();
   private readonly held: [host: string, outcome: CallOutcome][] = [];
+  private readonly runs: HostRunView[] = [];
+  private readonly hidesSilent: boolean;
 
-  /** Make it before the rollout starts, so that a bad output setting is found while nothing has run. */
+  /**
+   * Make it before the rollout starts, so that a bad output setting is found while nothing has run. With `divert`, the
+   * returns go there and are not printed.
+   */
   constructor(
     private readonly client: ApiClient,
     private readonly flags: FollowFlags,
+    private readonly divert?: (result: HostResult) => void,
   ) {
     this.style = outputStyle(flags, client.config);
     this.write = openOutput(flags);
+    this.hidesSilent = flags.hideTimeout ?? !option(client.config, 'show_timeout', arg.flag.default(true, ''));
   }
 
   async follow(id: string): Promise<void> {
@@ -75,9 +87,12 @@ export class Follower {
   private take(result: HostResult): void {
     const { run, outcome } = result;
     const forPeople = [undefined, 'highstate', 'nested'].includes(this.style.format);
-    const grouped = forPeople && run.status === 'invalid' && outcome?.kind === 'refused';
+    const grouped = forPeople && !this.divert && run.status === 'invalid' && outcome?.kind === 'refused';
     this.summary.add(result, grouped);
-    if (grouped) this.invalid.add(run.host, outcome.problems.map(formatProblem));
+    this.runs.push(run);
+    if (this.hidesSilent && isSilent(run)) return;
+    if (this.divert) this.divert(result);
+    else if (grouped) this.invalid.add(run.host, outcome.problems.map(formatProblem));
     else if (forPeople && run.status === 'skipped') return;
     else if (this.flags.static) this.held.push([run.host, returnOf(result)]);
     else this.write(formatHosts([[run.host, returnOf(result)]], this.style));
@@ -97,6 +112,7 @@ export class Follower {
     const wanted = this.flags.summary ?? (!succeeded || (process.stderr.isTTY && rollout.hosts > 1));
     const lines = wanted ? [...details, headline(rollout)] : details;
     if (lines.length > 0) progress.say(`\n${lines.join('\n\n')}`);
-    process.exitCode = succeeded ? 0 : 1;
+    if (this.flags.summary && linkName()) process.stdout.write(printable(summaryLines(this.runs)));
+    if (!succeeded) process.exitCode = 1;
   }
 }

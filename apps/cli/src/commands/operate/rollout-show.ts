@@ -62,7 +62,7 @@ function printRollout(rollout: RolloutView): void {
 export async function showRollout(client: ApiClient, id: string, flags: OutputFlags): Promise<void> {
   const rollout = await client.get<RolloutView>(`/v1/rollouts/${id}`);
   const runs = await client.all<HostRunView>(`/v1/rollouts/${id}/hosts`);
-  if ((flags.out ?? flags.output) === 'json') return printJson({ ...rollout, runs });
+  if (flags.out === 'json') return printJson({ ...rollout, runs });
   printRollout(rollout);
   process.stdout.write('\n');
   printListing({}, runs, '', {

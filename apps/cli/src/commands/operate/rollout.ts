@@ -1,14 +1,15 @@
 import { HostError } from '@saltern/contracts';
 import type { Page, RolloutView } from '@saltern/queue';
 import { InvalidArgumentError, type Command } from 'commander';
+import { examples } from '../../examples.js';
 import { addOutputFlags, type OutputFlags } from '../../output-flags.js';
 import { withApiOptions, type ApiOptions } from './api-options.js';
 import { ApiClient } from './client.js';
 import { Follower, withFollowFlags, type FollowFlags } from './follow.js';
 import { describeCall, describeStarter, describeTarget, showHost, showRollout } from './rollout-show.js';
-import { startRollout, withStartFlags, type StartFlags } from './run.js';
+import { reportNoMatch, startRollout, withStartFlags, type StartFlags } from './start.js';
 import { formatCounts } from './summary.js';
-import { examples, formatTime, printListing, withListingFlags, type ListingFlags } from './table.js';
+import { formatTime, printListing, withListingFlags, type ListingFlags } from './table.js';
 
 const CONTROLS = {
   pause: 'start no further host; those that are running go on',
@@ -46,7 +47,7 @@ async function list(flags: ListFlags): Promise<void> {
 async function show(id: string, host: string | undefined, flags: ApiOptions & OutputFlags): Promise<void> {
   const client = ApiClient.open(flags);
   if (host !== undefined) return showHost(client, id, host, flags);
-  if ((flags.out ?? flags.output ?? 'json') === 'json' && !flags.outFile) return showRollout(client, id, flags);
+  if ((flags.out ?? 'json') === 'json' && !flags.outFile) return showRollout(client, id, flags);
   throw new HostError(`Those output flags are for returns. Name a host, or use: saltern rollout watch ${id}`);
 }
 
@@ -55,6 +56,12 @@ async function watch(id: string, flags: ApiOptions & FollowFlags): Promise<void>
   // A planner that is not there at the outset is a mistake to report, and not an outage to wait out.
   await client.get(`/v1/rollouts/${id}`);
   await new Follower(client, flags).follow(id);
+}
+
+async function retry(id: string, flags: StartFlags & { remaining?: boolean }): Promise<void> {
+  const client = ApiClient.open(flags);
+  const start = { client, follower: new Follower(client, flags), flags };
+  await startRollout(`/v1/rollouts/${id}/retry`, { remaining: flags.remaining }, start).catch(reportNoMatch);
 }
 
 export function registerRollout(program: Command): void {
@@ -97,7 +104,5 @@ export function registerRollout(program: Command): void {
   }
   withStartFlags(about('retry', 'run the same call and snapshot again on the hosts that failed or were offline'))
     .option('--remaining', 'also run the hosts that were skipped or cancelled')
-    .action((id: string, flags: StartFlags & { remaining?: boolean }) =>
-      startRollout(`/v1/rollouts/${id}/retry`, { remaining: flags.remaining }, flags),
-    );
+    .action(retry);
 }

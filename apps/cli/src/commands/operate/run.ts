@@ -1,53 +1,122 @@
-import type { RolloutView } from '@saltern/queue';
-import type { Command } from 'commander';
-import { reportFailure } from '../../report-failure.js';
-import { withApiOptions, type ApiOptions } from './api-options.js';
+import { option } from '@saltern/config';
+import { arg, HostError } from '@saltern/contracts';
+import { formatData } from '@saltern/output';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { examples } from '../../examples.js';
+import { openOutput, outputStyle } from '../../output-flags.js';
+import { addSaltFlags, LOGIN_FLAGS, MINION_FLAGS } from '../../salt-tools/flags.js';
+import { keepAsText, splitCalls, type TypedCall } from './calls.js';
 import { ApiClient, ApiError } from './client.js';
-import { Follower, withFollowFlags, type FollowFlags } from './follow.js';
-import { blameFlag, rolloutRequest, withRolloutFlags } from './rollout-flags.js';
-import { examples, printJson } from './table.js';
+import { Follower } from './follow.js';
+import { JointReturns } from './joint-returns.js';
+import { rolloutRequest, withRolloutFlags } from './rollout-flags.js';
+import { NO_MATCH, reportNoMatch, startRollout, withStartFlags, type StartFlags } from './start.js';
 
-export interface StartFlags extends ApiOptions, FollowFlags {
-  readonly async?: boolean;
-  readonly idempotencyKey?: string;
+interface RunFlags extends StartFlags {
+  readonly subset?: number;
+  readonly previewTarget?: boolean;
+  readonly batchSafeLimit?: number;
+  readonly batchSafeSize?: string;
+  readonly argsSeparator?: string;
+  readonly parse?: string | boolean;
 }
 
-/** The API's status, and Salt's exit code, for a target that matches nothing. */
-const NO_MATCH = { status: 422, exitCode: 2 };
+type Request = ReturnType<typeof rolloutRequest>;
 
-export function withStartFlags(command: Command): Command {
-  return withFollowFlags(withApiOptions(command))
-    .option('--async', "print the rollout's ID and return at once")
-    .option('--idempotency-key <key>', 'start nothing if this key has been used; follow the rollout that it started');
+/** Salt's default. */
+const SAFE_BATCH = '8';
+
+const REFUSED = {
+  ...LOGIN_FLAGS,
+  ...MINION_FLAGS,
+  '-a <system>': LOGIN_FLAGS['--auth <system>'] ?? '',
+  '--return_config <name>': '',
+  '--return_kwargs <options>': '',
+  '--metadata <data>': '',
+  '--delimiter <text>': 'The parts of a grain or a pillar key have colons between them.',
+  '-R, --range': '',
+  '-H, --hosts': 'Use: saltern key list',
+  '-d, --doc': 'Use: saltern call --doc',
+  '--config-dump': '',
+};
+
+function readCount(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Use a whole number from 1.');
+  return Number(text);
 }
 
-/** Posts a request that starts a rollout, and then follows that. */
-export async function startRollout(path: string, body: unknown, flags: StartFlags): Promise<void> {
-  const client = ApiClient.open(flags);
-  const follower = new Follower(client, flags);
-  const headers =
-    flags.idempotencyKey === undefined ? undefined : { 'idempotency-key': encodeURI(flags.idempotencyKey) };
-  let rollout: RolloutView;
+async function match(client: ApiClient, { target, targetType }: Request, subset?: number): Promise<string[]> {
+  const body = { target, targetType, subset };
+  const { hosts, missing } = await client.send<Record<'hosts' | 'missing', string[]>>('POST', '/v1/hosts/match', { body });
+  if (missing.length > 0) throw new ApiError(NO_MATCH.status, `No accepted host has the ID ${missing.join(', ')}`);
+  return hosts;
+}
+
+/** What `--subset` and `--batch-safe-limit` make of a request. The limit may also come from the master file. */
+async function narrowed(client: ApiClient, request: Request, flags: RunFlags): Promise<Request> {
+  const limit = flags.batchSafeLimit ?? option(client.config, 'batch_safe_limit', arg.integer.default(0, ''));
+  const guarded = limit > 0 && request.batch === undefined && request.waves === undefined;
+  if (flags.subset === undefined && !guarded) return request;
+  const hosts = await match(client, request, flags.subset);
+  const size = flags.batchSafeSize ?? option(client.config, 'batch_safe_size', arg.text.default(SAFE_BATCH, ''));
+  const batched = guarded && hosts.length >= limit ? { ...request, batch: size } : request;
+  if (flags.subset === undefined) return batched;
+  if (hosts.length === 0) throw new ApiError(NO_MATCH.status, 'No host that is online matches the target');
+  return { ...batched, target: hosts, targetType: 'list' };
+}
+
+function bodyOf(request: Request, { fun, args }: TypedCall, { parse }: RunFlags): Request {
+  return { ...request, function: fun, ...keepAsText(args, typeof parse === 'string' ? parse.split(',') : []) };
+}
+
+/** Each function is a rollout of its own, and starts when the one before has ended on every host. */
+async function runSeveral(client: ApiClient, request: Request, calls: readonly TypedCall[], flags: RunFlags) {
+  if (flags.async) throw new HostError('With --async, give one function: each is a rollout with an ID of its own');
+  const returns = new JointReturns(client, flags);
   try {
-    rollout = await client.send<RolloutView>('POST', path, { body, headers }).catch(blameFlag);
-  } catch (error) {
-    reportFailure(error);
-    if (error instanceof ApiError && error.status === NO_MATCH.status) process.exitCode = NO_MATCH.exitCode;
-    return;
+    for (const call of calls) {
+      const idempotencyKey = flags.idempotencyKey && `${flags.idempotencyKey} ${call.fun}`;
+      const start = { client, follower: returns.follower(call.fun), flags: { ...flags, idempotencyKey } };
+      await startRollout('/v1/rollouts', bodyOf(request, call, flags), start);
+    }
+  } finally {
+    returns.print();
   }
-  if (!flags.async) await follower.follow(rollout.id);
-  else if ((flags.out ?? flags.output) === 'json') printJson(rollout);
-  else process.stdout.write(`Started the rollout with job ID: ${rollout.id}\n`);
+}
+
+async function run(target: string, fun: string | undefined, words: string[], flags: RunFlags): Promise<void> {
+  if (fun === undefined && !flags.previewTarget) throw new HostError("missing required argument 'function'");
+  const client = ApiClient.open(flags);
+  const asked = rolloutRequest(target, fun ?? '', words, flags);
+  if (flags.previewTarget)
+    return openOutput(flags)(formatData(await match(client, asked, flags.subset), outputStyle(flags, client.config)));
+  const calls = splitCalls(fun ?? '', words, flags.argsSeparator);
+  const request = await narrowed(client, asked, flags);
+  const [only] = calls;
+  if (!only || calls.length > 1) return runSeveral(client, request, calls, flags);
+  const follower = new Follower(client, flags);
+  await startRollout('/v1/rollouts', bodyOf(request, only, flags), { client, follower, flags });
 }
 
 export function registerRun(program: Command): void {
   const command = program
     .command('run')
     .description('run states or a function on the hosts that a target selects, as salt does')
+    .usage('[options] <target> <function> [arguments...]')
     .argument('<target>', 'a glob of host IDs, unless a flag says otherwise')
-    .argument('<function>', 'such as state.apply, test.ping or cmd.run')
+    .argument('[function]', 'such as state.apply, test.ping or cmd.run; or several, with commas')
     .argument('[arguments...]', 'values and KEY=VALUE pairs, read as YAML');
   withStartFlags(withRolloutFlags(command))
+    .option('--preview-target', 'list the hosts that the target selects, and run nothing')
+    .addOption(
+      new Option('--subset <count>', 'run on this many of the hosts that are online, picked at random')
+        .argParser(readCount)
+        .conflicts('idempotencyKey'),
+    )
+    .option('--batch-safe-limit <count>', 'use a batch if the target selects at least this many hosts', readCount)
+    .option('--batch-safe-size <amount>', `the size of that batch (default: ${SAFE_BATCH})`)
+    .option('--args-separator <text>', 'what divides the arguments of several functions (default: a comma)')
+    .option('--no-parse <keys>', 'keep the values of these keys, separated by commas, as text')
     .option('-t, --timeout <seconds>', 'for scripts written for salt; a host that is online is waited for in any case')
     .option('-l, --log-level <level>', 'for scripts written for salt; this command keeps no log')
     .addHelpText(
@@ -60,7 +129,8 @@ export function registerRun(program: Command): void {
         `saltern run -L db1,db2 state.apply app pillar='{"version": "2.1"}' -b 1 --wait-offline 30m`,
       ),
     )
-    .action((target: string, fun: string, args: string[], flags: StartFlags) =>
-      startRollout('/v1/rollouts', rolloutRequest(target, fun, args, flags), flags),
+    .action((target: string, fun: string | undefined, words: string[], flags: RunFlags) =>
+      run(target, fun, words, flags).catch(reportNoMatch),
     );
+  addSaltFlags(command, ['-p, --progress'], REFUSED);
 }

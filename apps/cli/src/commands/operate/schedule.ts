@@ -1,18 +1,11 @@
 import type { ScheduleView } from '@saltern/queue';
 import type { Command } from 'commander';
+import { examples } from '../../examples.js';
 import { withApiOptions, type ApiOptions } from './api-options.js';
 import { ApiClient } from './client.js';
 import { blameFlag, rolloutRequest, withRolloutFlags } from './rollout-flags.js';
 import { describeCall, describeStrategy, describeTarget, printFields } from './rollout-show.js';
-import {
-  examples,
-  formatSeconds,
-  formatTime,
-  printJson,
-  printListing,
-  withListingFlags,
-  type ListingFlags,
-} from './table.js';
+import { formatSeconds, formatTime, printJson, printListing, withListingFlags, type ListingFlags } from './table.js';
 
 interface AddFlags extends ApiOptions {
   readonly cron?: string;

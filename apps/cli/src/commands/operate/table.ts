@@ -62,6 +62,3 @@ export function formatSeconds(seconds: number): string {
     .flatMap(([unit, amount]) => (amount > 0 ? `${amount}${unit}` : []))
     .join('');
 }
-
-/** For `addHelpText`. */
-export const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

@@ -1,8 +1,9 @@
 import type { AuditEntry, NewToken, Page, Token } from '@saltern/queue';
 import type { Command } from 'commander';
+import { examples } from '../../examples.js';
 import { withApiOptions, type ApiOptions } from './api-options.js';
 import { ApiClient } from './client.js';
-import { examples, formatTime, printJson, printListing, withListingFlags, type ListingFlags } from './table.js';
+import { formatTime, printJson, printListing, withListingFlags, type ListingFlags } from './table.js';
 
 type Flags = ApiOptions & ListingFlags;
 

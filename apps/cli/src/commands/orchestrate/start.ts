@@ -1,9 +1,10 @@
 import type { OrchestrationView } from '@saltern/queue';
 import type { Command } from 'commander';
+import { examples } from '../../examples.js';
 import { addOutputFlags, type OutputFlags } from '../../output-flags.js';
 import { withApiOptions, type ApiOptions } from '../operate/api-options.js';
 import { ApiClient } from '../operate/client.js';
-import { examples, printJson } from '../operate/table.js';
+import { printJson } from '../operate/table.js';
 import { OrchestrationFollower } from './follow.js';
 
 export interface OrchestrateFlags extends ApiOptions, OutputFlags {
@@ -19,7 +20,7 @@ export async function orchestrate(sls: string, args: readonly string[], flags: O
   const headers = key === undefined ? undefined : { 'idempotency-key': encodeURI(key) };
   const started = await client.send<OrchestrationView>('POST', '/v1/orchestrations', { body: { sls, args }, headers });
   if (!flags.async || started.status === 'refused') await follower.follow(started);
-  else if ((flags.out ?? flags.output) === 'json') printJson(started);
+  else if (flags.out === 'json') printJson(started);
   else process.stdout.write(`Started the orchestration with job ID: ${started.id}\n`);
 }
 

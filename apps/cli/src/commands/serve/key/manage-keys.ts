@@ -1,4 +1,4 @@
-import readline from 'node:readline/promises';
+import readline from 'node:readline';
 import { HostError } from '@saltern/contracts';
 import { didYouMean } from '@saltern/diagnostics';
 import { formatReturns, printable } from '@saltern/output';
@@ -6,6 +6,7 @@ import { fnmatch, hasWildcard, toJson, toValue, type Json, type Value } from '@s
 import type { JoinTokenView, KeyView, PlannerIntroduction } from '@saltern/queue';
 import { parseArgument } from '@saltern/render';
 import { openOutput, outputStyle } from '../../../output-flags.js';
+import { linkName } from '../../../salt-tools/links.js';
 import { ApiClient } from '../../operate/client.js';
 import { formatListing, listFingerprints, listIds, listingValue, type Listing } from './key-listing.js';
 import type { KeyFlags } from './register.js';
@@ -54,6 +55,17 @@ function actionsInFlags(flags: KeyFlags): (string | undefined)[][] {
     ...CHANGES.filter((action) => flags[`${action}All`]).map((action) => [action, '*']),
     ...(flags.fingerAll ? [['finger']] : []),
   ];
+}
+
+/** Scripts pipe their answer to `salt-key`. Nothing comes back when there is nobody to ask. */
+async function ask(question: string): Promise<string | undefined> {
+  if (!process.stdin.isTTY && !linkName()) return undefined;
+  process.stderr.write(question);
+  for await (const line of readline.createInterface({ input: process.stdin })) {
+    process.stdin.destroy();
+    return line;
+  }
+  return process.stdin.isTTY ? '' : undefined;
 }
 
 class KeySession {
@@ -132,12 +144,8 @@ class KeySession {
 
   private async confirm(action: string, keys: readonly KeyView[], byGlob: boolean): Promise<void> {
     if (this.flags.yes || (!process.stdin.isTTY && !byGlob)) return;
-    if (!process.stdin.isTTY)
-      throw new HostError(`Add -y to ${action} keys by a glob when there is no terminal to ask on`);
-    process.stderr.write(formatListing(listFingerprints(keys)));
-    const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
-    const answer = await terminal.question(`Go on and ${action} these? [y/N] `).catch(() => '');
-    terminal.close();
+    const answer = await ask(`${formatListing(listFingerprints(keys))}Go on and ${action} these? [y/N] `);
+    if (answer === undefined) throw new HostError(`Add -y to ${action} keys by a glob when there is no terminal to ask on`);
     if (!/^y/i.test(answer)) throw new HostError('No key was changed');
   }
 
@@ -156,8 +164,9 @@ class KeySession {
 
   /** `text` is for people, and gives way to any format that is asked for. */
   private print(entries: readonly [string, Value][], text?: string): void {
+    if (this.flags.quiet) return;
     const write = openOutput(this.flags);
-    if (text !== undefined && !(this.flags.out ?? this.flags.output)) return write(printable(text));
+    if (text !== undefined && !this.flags.out) return write(printable(text));
     const returns = entries.map(([name, value]) => [name, { kind: 'value', value, exitCode: 0 }] as const);
     write(formatReturns(returns, outputStyle(this.flags, this.api.config)));
   }

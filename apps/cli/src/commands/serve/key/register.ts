@@ -1,8 +1,10 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { addOutputFlags, type OutputFlags } from '../../../output-flags.js';
+import { addSaltFlags, LOGIN_FLAGS } from '../../../salt-tools/flags.js';
 import { withApiOptions, type ApiOptions } from '../../operate/api-options.js';
 
 export interface KeyFlags extends ApiOptions, OutputFlags {
+  readonly quiet?: boolean;
   readonly yes?: boolean;
   readonly includeAll?: boolean;
   readonly includeAccepted?: boolean;
@@ -40,6 +42,22 @@ Examples:
   saltern key join-token 'web*' --ttl 30m --grain role=web
   saltern key -d 'old-*' -y`;
 
+const IDLE = ['--log-level <level>', '-u, --user <user>', '--rotate-aes-key <flag>'];
+
+const OWN_KEY = 'A worker makes its own key. To let it in unattended, use: saltern key join-token';
+
+const REFUSED = {
+  ...LOGIN_FLAGS,
+  '-p, --print <hosts>': 'Use --finger.',
+  '-P, --print-all': 'Use --finger-all.',
+  '--include-denied': 'Delete the key that holds the ID. The denied host then asks again.',
+  '--preserve-minions <flag>': '',
+  '--gen-keys <name>': OWN_KEY,
+  '--gen-keys-dir <dir>': OWN_KEY,
+  '--keysize <bits>': OWN_KEY,
+  '--gen-signature': 'Workers check the planner by master_finger.',
+};
+
 function addGrain(text: string, earlier: readonly string[]): string[] {
   if (!/^[^=]+=/.test(text)) throw new InvalidArgumentError('Use NAME=VALUE.');
   return [...earlier, text];
@@ -51,6 +69,7 @@ export function registerKey(program: Command): void {
     .argument('[action]', 'see below; the default is list')
     .argument('[hosts...]')
     .option('-y, --yes', 'do not ask before changing keys')
+    .option('-q, --quiet', 'print nothing but errors')
     .option('--fingerprint <fingerprint>', 'accept only a key with this fingerprint')
     .option('--grain <name=value>', 'a grain to pin, whatever the host reports; may be repeated', addGrain, [])
     .option('--ttl <duration>', 'how long a join token lasts, such as 30m or 7d; the default is 1h')
@@ -72,4 +91,5 @@ export function registerKey(program: Command): void {
       const { manageKeys } = await import('./manage-keys.js');
       await manageKeys(action, hosts, flags);
     });
+  addSaltFlags(command, IDLE, REFUSED);
 }

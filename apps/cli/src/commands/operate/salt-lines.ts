@@ -1,0 +1,30 @@
+// Lines that scripts look for in the output of `salt`. Their words are Salt's, because the scripts match them.
+import type { HostRunView } from '@saltern/queue';
+
+const RULE = '-'.repeat(43);
+
+export const asyncLine = (jid: string) => `Executed command with job ID: ${jid}\n`;
+
+export const jidLine = (jid: string) => `jid: ${jid}\n`;
+
+export const verboseLines = (jid: string) => `Executing job with jid ${jid}\n${RULE}\n\n`;
+
+export const isSilent = ({ status }: HostRunView) => ['offline', 'lost', 'expired'].includes(status);
+
+export function summaryLines(runs: readonly HostRunView[]): string {
+  const silent = runs.filter(isSilent);
+  const failed = runs.filter((run) => !isSilent(run) && run.status !== 'succeeded');
+  const named = (label: string, some: readonly HostRunView[]) =>
+    some.length > 0 ? [`${label}: ${some.map(({ host }) => host).join(' ')}`] : [];
+  const lines = [
+    ...['', RULE, 'Summary', RULE],
+    `# of minions targeted: ${runs.length}`,
+    `# of minions returned: ${runs.length - silent.length}`,
+    `# of minions that did not return: ${silent.length}`,
+    `# of minions with errors: ${failed.length}`,
+    ...named('Minions not responding', silent),
+    ...named('Minions with failures', failed),
+    RULE,
+  ];
+  return `${lines.join('\n')}\n`;
+}

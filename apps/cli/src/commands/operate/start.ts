@@ -1,0 +1,52 @@
+import type { RolloutView } from '@saltern/queue';
+import type { Command } from 'commander';
+import { reportFailure } from '../../report-failure.js';
+import { linkName } from '../../salt-tools/links.js';
+import { withApiOptions, type ApiOptions } from './api-options.js';
+import { ApiError, type ApiClient } from './client.js';
+import { withFollowFlags, type Follower, type FollowFlags } from './follow.js';
+import { blameFlag } from './rollout-flags.js';
+import { asyncLine, jidLine, verboseLines } from './salt-lines.js';
+import { printJson } from './table.js';
+
+export interface StartFlags extends ApiOptions, FollowFlags {
+  readonly async?: boolean;
+  readonly idempotencyKey?: string;
+  readonly verbose?: boolean;
+  readonly showJid?: boolean;
+}
+
+/** The API's status, and Salt's exit code, for a target that matches nothing. */
+export const NO_MATCH = { status: 422, exitCode: 2 };
+
+export function reportNoMatch(error: unknown): void {
+  reportFailure(error);
+  if (error instanceof ApiError && error.status === NO_MATCH.status) process.exitCode = NO_MATCH.exitCode;
+}
+
+export function withStartFlags(command: Command): Command {
+  return withFollowFlags(withApiOptions(command))
+    .option('--async', "print the rollout's ID and return at once")
+    .option('--show-jid', "print the rollout's ID before the returns")
+    .option('-v, --verbose', 'the same, as a heading')
+    .option('--idempotency-key <key>', 'start nothing if this key has been used; follow the rollout that it started');
+}
+
+export interface Start {
+  readonly client: ApiClient;
+  readonly follower: Follower;
+  readonly flags: StartFlags;
+}
+
+/** Posts a request that starts a rollout, and then follows that. */
+export async function startRollout(path: string, body: unknown, { client, follower, flags }: Start): Promise<void> {
+  const headers =
+    flags.idempotencyKey === undefined ? undefined : { 'idempotency-key': encodeURI(flags.idempotencyKey) };
+  const rollout = await client.send<RolloutView>('POST', path, { body, headers }).catch(blameFlag);
+  if (!flags.async) {
+    if (flags.verbose ?? flags.showJid) process.stdout.write((flags.verbose ? verboseLines : jidLine)(rollout.id));
+    await follower.follow(rollout.id);
+  } else if (linkName()) process.stdout.write(asyncLine(rollout.id));
+  else if (flags.out === 'json') printJson(rollout);
+  else process.stdout.write(`Started the rollout with job ID: ${rollout.id}\n`);
+}

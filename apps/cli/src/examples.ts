@@ -1,0 +1,2 @@
+/** For `addHelpText`. */
+export const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
