@@ -14,6 +14,7 @@ const shared = {
   },
   moduleNameMapper: {
     '^@saltern/host/(.*)$': '<rootDir>/libs/host/src/$1/index.ts',
+    '^@saltern/monitoring/facts$': '<rootDir>/libs/monitoring/src/facts.ts',
     '^@saltern/(.*)$': '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },

@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { byId, Fleet, until } from '../support/fleet/index.js';
+import { execute, SALTERN } from '../support/saltern.js';
 import { SECRET, states } from './testing/api-tree.js';
 import { pepper, SaltClient } from './testing/salt-api.js';
 
@@ -19,6 +21,7 @@ beforeAll(async () => {
   fleet = await Fleet.start({
     states: {
       ...states,
+      'orch.sls': 'step:\n  salt.state: [{tgt: web1}, {sls: fine}]\n',
       'fine.sls': 'fine: test.succeed_with_changes\n',
       'bad.sls': 'bad: test.fail_without_changes\n',
     },
@@ -198,6 +201,17 @@ describe('jobs and minions', () => {
     });
   });
 
+  it('runs an orchestration, or starts one to look up later', async () => {
+    const { data, retcode } = await ci.low({ client: 'runner', fun: 'state.orch', arg: ['orch'] });
+    expect([retcode, byId(Object.values(data)[0] as never).step.result]).toEqual([0, true]);
+    const { jid } = await ci.low({ client: 'runner_async', fun: 'state.orchestrate', mods: 'orch' });
+    const ended = await until(
+      'it has ended',
+      async () => Object.values(await ci.runner('jobs.lookup_jid', { jid }))[0],
+    );
+    expect(ended).toMatchObject({ jid, success: true, return: { outputter: 'highstate', retcode: 0 } });
+  });
+
   it('lists hosts', async () => {
     expect((await ci.get('/minions')).body.return).toMatchObject([{ down1: false, web1: { id: 'web1' }, web2: {} }]);
     expect(Object.keys((await ci.get('/minions/web2')).body.return[0])).toEqual(['web2']);
@@ -205,6 +219,75 @@ describe('jobs and minions', () => {
     expect(await ci.runner('manage.up', { tgt: 'id:web2', tgt_type: 'grain' })).toEqual(['web2']);
     expect(await ci.runner('manage.not_present')).toEqual(['down1']);
     expect(await ci.runner('manage.versions')).toMatchObject({ 'Minion offline': { down1: false } });
+  });
+});
+
+describe("Salt's command lines", () => {
+  const tool = (name: string, ...words: string[]) =>
+    execute([fleet.path('links', name), '-c', fleet.configDir, ...words]);
+
+  beforeAll(() => {
+    fs.mkdirSync(fleet.path('links'));
+    for (const name of ['salt', 'salt-key', 'salt-run']) fs.symlinkSync(SALTERN, fleet.path('links', name));
+  });
+
+  it('lets a script start a job with salt, and fetch it with salt-run', async () => {
+    const started = await tool('salt', 'web1', 'state.apply', 'fine', '--async');
+    const [, jid] = /^Executed command with job ID: (\d{20})\n$/.exec(started.stdout);
+    await until('it has ended', async () => (await ci.runner('jobs.exit_success', { jid })).web1);
+    const [text, json, down] = await Promise.all([
+      tool('salt-run', 'jobs.lookup_jid', jid, '--state-out=terse'),
+      tool('salt-run', 'jobs.lookup_jid', jid, '--out=json'),
+      tool('salt-run', 'manage.down'),
+    ]);
+    expect(text.stdout).toMatch(/^web1:\n.*Name: fine .*Changed[^]*Succeeded: 1/);
+    expect([byId(JSON.parse(json.stdout).web1).fine.result, down.stdout]).toEqual([true, '- down1\n']);
+  });
+
+  it('runs several functions, and prints the lines that scripts read', async () => {
+    const [several, summed, preview] = await Promise.all([
+      tool('salt', 'web1', 'test.ping,test.arg', ',', 'a=1', 'b=2', '--no-parse=b', '--out=json'),
+      tool('salt', '*1', 'test.ping', '--show-jid', '--summary', '--hide-timeout', '--out=txt'),
+      tool('salt', '*1', '--preview-target'),
+    ]);
+    expect(JSON.parse(several.stdout).web1).toMatchObject({
+      'test.ping': true,
+      'test.arg': { kwargs: { a: 1, b: '2' } },
+    });
+    expect(summed.stdout).toMatch(/^jid: \d{20}\nweb1: True\n\n[^]*did not return: 1\n[^]*not responding: down1\n/);
+    expect([summed.exit, preview.stdout]).toEqual([1, '- down1\n- web1\n']);
+  });
+
+  it('picks a subset among the hosts that are online, and batches a large target', async () => {
+    const { stdout, exit } = await tool(
+      'salt',
+      '*',
+      'test.ping',
+      '--subset=2',
+      '--batch-safe-limit=2',
+      '--batch-safe-size=1',
+      '-s',
+      '--out=json',
+    );
+    expect([JSON.parse(stdout), exit, (await newestJob()).strategy]).toEqual([
+      { web1: true, web2: true },
+      0,
+      { batch: 1 },
+    ]);
+  });
+
+  it("takes salt-key's answer from a pipe", async () => {
+    const answering = (answer: string) =>
+      execute([
+        'sh',
+        '-c',
+        `echo ${answer} | "$0" -c "$1" -d 'down*' -q`,
+        fleet.path('links', 'salt-key'),
+        fleet.configDir,
+      ]);
+    expect((await answering('n')).exit).toBe(1);
+    expect(await answering('y')).toMatchObject({ exit: 0, stdout: '' });
+    expect(await ci.runner('manage.down')).toEqual([]);
   });
 });
 

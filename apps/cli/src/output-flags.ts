@@ -62,8 +62,7 @@ export function outputStyle(flags: OutputFlags, config: Config): OutputStyle {
     indent: flags.outIndent,
     color: flags.forceColor ?? (flags.color && isSet('color', true) && !flags.outFile && wantsColor(process.stdout)),
     stateOutput: flags.stateOutput ?? option(config, 'state_output', arg.text.optional('')),
-    stateVerbose:
-      hidesQuiet ?? flags.stateVerbose ?? option(config, 'state_verbose', arg.flag.optional('')),
+    stateVerbose: hidesQuiet ?? flags.stateVerbose ?? option(config, 'state_verbose', arg.flag.optional('')),
   };
 }
 

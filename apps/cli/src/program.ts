@@ -1,5 +1,4 @@
 import { Command } from 'commander';
-import manifest from '../../../package.json' with { type: 'json' };
 import { examples } from './examples.js';
 
 interface CommandGroup {
@@ -20,8 +19,6 @@ const GROUPS: readonly CommandGroup[] = [
   { names: [], load: () => import('./commands/completion/index.js') },
 ];
 
-export const VERSION = manifest.version;
-
 const EXAMPLES = examples(
   'saltern call --file-root ./states state.apply web test=True',
   'saltern up -c ./etc',
@@ -30,10 +27,10 @@ const EXAMPLES = examples(
 );
 
 /** With the command of this name, or with every command if there is none. */
-export async function programFor(name = ''): Promise<Command> {
+export async function programFor(manifest: { description: string; version: string }, name = ''): Promise<Command> {
   const program = new Command('saltern')
     .description(manifest.description)
-    .version(`saltern ${VERSION}`)
+    .version(`saltern ${manifest.version}`)
     .addHelpText('after', EXAMPLES)
     .enablePositionalOptions();
   const asked = GROUPS.filter(({ names }) => names.includes(name));

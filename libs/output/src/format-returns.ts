@@ -60,7 +60,9 @@ function format(data: Value, style: OutputStyle): string {
     case 'pprint':
       return printable(prettyPrint(data));
     case 'txt':
-      return printable(data instanceof Dict ? [...data].flatMap(([host, value]) => asText(str(host), value)).join('\n') : str(data));
+      return printable(
+        data instanceof Dict ? [...data].flatMap(([host, value]) => asText(str(host), value)).join('\n') : str(data),
+      );
     case 'newline_values_only': {
       const values = data instanceof Dict ? [...data.values()] : [data];
       return printable(values.flatMap((value) => (sequenceOf(value) ?? [value]).map(str)).join('\n'));

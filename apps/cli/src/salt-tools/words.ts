@@ -13,7 +13,8 @@ import { Option, type Command } from 'commander';
 /** Python's option parser takes any beginning of a long flag that only one has, such as `--state-out`. */
 function spellOut(command: Command, words: readonly string[]): string[] {
   const longs = command.options.flatMap(({ long }) => long ?? []);
-  const takesValue = (word = '') => command.options.some((each) => each.required && [each.long, each.short].includes(word));
+  const takesValue = (word = '') =>
+    command.options.some((each) => each.required && [each.long, each.short].includes(word));
   const spelled: string[] = [];
   for (const word of words) {
     const isData = spelled.includes('--') || takesValue(spelled.at(-1));
@@ -43,7 +44,8 @@ function flagsIn(saltfile: string, tool: string, command: Command): string[] {
       const message = `Saltern's ${tool} has no flag ${flag}`;
       throw new ProblemError(errorAt(keyOrigin(section, key), 'invalid-config', message));
     }
-    if (option.required) return value === null ? [] : (sequenceOf(value) ?? [value]).map((each) => `${flag}=${str(each)}`);
+    if (option.required)
+      return value === null ? [] : (sequenceOf(value) ?? [value]).map((each) => `${flag}=${str(each)}`);
     return value === true ? [flag] : [];
   });
 }

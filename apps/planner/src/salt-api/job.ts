@@ -2,7 +2,7 @@
 import { ExitCode, type CallOutcome, type FunctionCall } from '@saltern/contracts';
 import { runsStates } from '@saltern/engine';
 import { returnValue } from '@saltern/output';
-import { Dict, type Value } from '@saltern/python';
+import { Dict, type PlainRecord, type Value } from '@saltern/python';
 import type { Rollout } from '@saltern/queue';
 
 /** One host's answer, under the names of Salt's job cache. */
@@ -12,6 +12,13 @@ export type HostReturn = {
   readonly success: boolean;
   readonly out?: string;
 };
+
+export interface Job {
+  readonly about: PlainRecord;
+  readonly hosts: readonly string[];
+  /** Of the hosts that have answered so far. */
+  readonly returns: ReadonlyMap<string, HostReturn>;
+}
 
 export function hostReturnOf(rollout: Rollout, outcome: CallOutcome): HostReturn {
   return {
@@ -31,10 +38,7 @@ export function argumentsOf({ args, kwargs }: Omit<FunctionCall, 'fun'>): Value[
 export const stampOf = (epochMs: number) => new Date(epochMs).toISOString().replace('Z', '000+00:00');
 
 /** As in `2026, Mar 01 09:30:00.123456`. A jid is a time in UTC, and its last digits stand for microseconds. */
-export function startTimeOf({ id, createdAt }: Rollout): string {
+export function startTimeOf({ id, createdAt }: Pick<Rollout, 'id' | 'createdAt'>): string {
   const [, day, month, year, clock] = new Date(createdAt).toUTCString().split(' ');
   return `${year}, ${month} ${day} ${clock}.${id.slice(14)}`;
 }
-
-/** Salt tags a job with its ID, and a runner that is over at once needs one only for that. */
-export const jidOf = (epochMs: number) => `${new Date(epochMs).toISOString().replace(/\D/g, '')}000`;

@@ -4,13 +4,12 @@ import { returnOf } from '@saltern/output';
 import { decodeWire, Dict, type PlainRecord, type Value } from '@saltern/python';
 import { Stores, type HostRun, type HostStatus, type Rollout } from '@saltern/queue';
 import { hasRole } from '../auth/permissions.js';
-import { Bell } from '../bell.js';
 import type { Principal } from '../http/access.js';
+import { lookUntil } from '../orchestrations/look-until.js';
 import { HistoryService } from '../rollouts/history.service.js';
 import { outcomeFor } from '../rollouts/outcome-views.js';
 import { argumentsOf, hostReturnOf, startTimeOf, type HostReturn } from './job.js';
 
-const LOOK_AGAIN_MS = 2000;
 const ROLLOUTS_AT_ONCE = 100;
 
 /** The endings that count as an answer. The others are Salt's minions that did not return. */
@@ -54,19 +53,12 @@ export class JobsService {
   }
 
   /** Throws once `signal` is aborted. The rollout goes on. */
-  async untilEnded({ id }: Rollout, signal: AbortSignal): Promise<void> {
-    const bell = new Bell();
-    const stopListening = this.stores.changes.listen(id, bell.ring);
-    try {
-      for (;;) {
-        signal.throwIfAborted();
-        const head = await this.stores.rollouts.head(id);
-        if (!head || head.progress.ending) return;
-        await bell.wait(LOOK_AGAIN_MS);
-      }
-    } finally {
-      stopListening();
-    }
+  untilEnded({ id }: Rollout, signal: AbortSignal): Promise<void> {
+    const hasEnded = async () => {
+      const head = await this.stores.rollouts.head(id);
+      return !head || head.progress.ending !== undefined;
+    };
+    return lookUntil(this.stores.changes, id, hasEnded, signal);
   }
 
   /** Of the hosts that have answered so far. */

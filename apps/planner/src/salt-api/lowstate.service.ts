@@ -8,12 +8,13 @@ import { Gate } from '../http/gate.js';
 import { idempotencyKey } from '../http/validation.js';
 import type { Asker, Command } from './command.js';
 import { withTypedArguments } from './hypermedia.js';
-import { argumentsOf, jidOf, stampOf } from './job.js';
+import { argumentsOf, stampOf } from './job.js';
 import { LocalService } from './local.service.js';
 import { isForRunner, readLowstate, type RunnerLowstate } from './lowstate.js';
 import { JobsRunners } from './runners/jobs.runners.js';
 import { ManageRunners } from './runners/manage.runners.js';
-import type { Runner } from './runners/runner.js';
+import type { Runner, RunnerJob } from './runners/runner.js';
+import { StateRunners } from './runners/state.runners.js';
 
 export type SentLowstate = readonly [lowstate: Dict, caller: Principal];
 
@@ -27,8 +28,9 @@ export class LowstateService {
     @Inject(LocalService) private readonly local: LocalService,
     @Inject(JobsRunners) jobs: JobsRunners,
     @Inject(ManageRunners) manage: ManageRunners,
+    @Inject(StateRunners) state: StateRunners,
   ) {
-    this.runners = new Map(Object.entries({ ...jobs.all, ...manage.all }));
+    this.runners = new Map(Object.entries({ ...jobs.all, ...manage.all, ...state.all }));
   }
 
   /** All are checked before the first runs. A client that is refused can then send them again, and run none twice. */
@@ -54,10 +56,10 @@ export class LowstateService {
     }
     const runner = this.runnerOf(lowstate);
     await this.gate.requireRole(asker.caller, runner.role, request);
-    if (lowstate.client === 'runner_async')
+    if (lowstate.client === 'runner_async' && !runner.lasts)
       throw new ArgumentError(`${lowstate.call.fun} answers at once. Use the client 'runner'.`);
-    const run = runner.bind(lowstate.call, asker);
-    return async () => [lowstate.fullReturn ? returnEvent(lowstate, asker, await run()) : await run()];
+    const start = runner.bind(lowstate.call, asker);
+    return async () => [await runnerAnswer(await start(), lowstate, asker)];
   }
 
   private runnerOf({ call: { fun } }: RunnerLowstate): Runner {
@@ -68,10 +70,16 @@ export class LowstateService {
   }
 }
 
-/** With `full_return`, Salt answers with the event that tells of the runner's end. */
-function returnEvent({ call }: RunnerLowstate, { caller }: Asker, returned: Plain): Plain {
-  const now = Date.now();
-  const jid = jidOf(now);
+async function runnerAnswer(
+  job: RunnerJob,
+  { client, call, fullReturn }: RunnerLowstate,
+  { caller }: Asker,
+): Promise<Plain> {
+  const { jid } = job;
+  if (client === 'runner_async') return { tag: `salt/run/${jid}`, jid };
+  const ending = await job.end();
+  if (!fullReturn) return ending.return;
+  // Salt answers with the event that tells of the runner's end.
   const about = { fun: `runner.${call.fun}`, jid, user: caller.name, fun_args: argumentsOf(call) };
-  return { data: { ...about, _stamp: stampOf(now), return: returned, success: true }, tag: `salt/run/${jid}/ret` };
+  return { data: { ...about, _stamp: stampOf(Date.now()), ...ending }, tag: `salt/run/${jid}/ret` };
 }

@@ -3,7 +3,8 @@ import { workerFolder } from '@saltern/config';
 import { HostError, type Config, type FunctionCall } from '@saltern/contracts';
 
 /** In Salt these get files, pillar or other hosts' data from the master. */
-const NEEDS_THE_MASTER = /^(state|pillar|cp|mine|slsutil|saltutil|defaults|publish|event)\.|^(config\.get|match\.(pillar|compound))/;
+const NEEDS_THE_MASTER =
+  /^(state|pillar|cp|mine|slsutil|saltutil|defaults|publish|event)\.|^(config\.get|match\.(pillar|compound))/;
 
 /**
  * `salt-call` without `--local` asks its master. On a host of a fleet, going on with this machine's own folders would

@@ -21,7 +21,9 @@ export function splitCalls(functions: string, words: readonly string[], separato
     }
   }
   if (groups.length > names.length)
-    throw new HostError(`There are ${names.length} functions, and arguments for ${groups.length}. See --args-separator.`);
+    throw new HostError(
+      `There are ${names.length} functions, and arguments for ${groups.length}. See --args-separator.`,
+    );
   return names.map((fun, index) => ({ fun, args: groups[index] ?? [] }));
 }
 

@@ -64,7 +64,12 @@ export class ApiClient {
     }
   }
 
-  async send<T>(method: string, path: string, request: Request = {}, parse: (json: string) => unknown = JSON.parse): Promise<T> {
+  async send<T>(
+    method: string,
+    path: string,
+    request: Request = {},
+    parse: (json: string) => unknown = JSON.parse,
+  ): Promise<T> {
     const response = await this.open(method, path, request, SILENCE_MS);
     const body = await text(response).catch((error: unknown) => this.unreachable(error));
     try {

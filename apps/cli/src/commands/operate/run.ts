@@ -47,7 +47,9 @@ function readCount(text: string): number {
 
 async function match(client: ApiClient, { target, targetType }: Request, subset?: number): Promise<string[]> {
   const body = { target, targetType, subset };
-  const { hosts, missing } = await client.send<Record<'hosts' | 'missing', string[]>>('POST', '/v1/hosts/match', { body });
+  const { hosts, missing } = await client.send<Record<'hosts' | 'missing', string[]>>('POST', '/v1/hosts/match', {
+    body,
+  });
   if (missing.length > 0) throw new ApiError(NO_MATCH.status, `No accepted host has the ID ${missing.join(', ')}`);
   return hosts;
 }

@@ -5,7 +5,14 @@ import { addOutputFlags, type OutputFlags } from '../../output-flags.js';
 import { withApiOptions, type ApiOptions } from '../operate/api-options.js';
 import { ApiClient } from '../operate/client.js';
 import { printFields } from '../operate/rollout-show.js';
-import { formatSeconds, formatTime, printJson, printListing, withListingFlags, type ListingFlags } from '../operate/table.js';
+import {
+  formatSeconds,
+  formatTime,
+  printJson,
+  printListing,
+  withListingFlags,
+  type ListingFlags,
+} from '../operate/table.js';
 import { describeStatus, OrchestrationFollower, pathOf } from './follow.js';
 
 const EXAMPLE_ID = '20260301093000123456';

@@ -71,7 +71,9 @@ async function run(fun: string, words: readonly string[], given: RunnerFlags): P
 /** A runner can name the format that suits its data. */
 function unwrapped(returned: Value): [data: Value, outputter?: string] {
   const outputter = returned instanceof Dict ? returned.get('outputter') : undefined;
-  return returned instanceof Dict && typeof outputter === 'string' ? [returned.get('data') ?? null, outputter] : [returned];
+  return returned instanceof Dict && typeof outputter === 'string'
+    ? [returned.get('data') ?? null, outputter]
+    : [returned];
 }
 
 export function register(program: Command): void {

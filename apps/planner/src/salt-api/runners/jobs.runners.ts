@@ -1,11 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { arg, ArgumentError, ParameterType } from '@saltern/contracts';
-import { Dict, fnmatch, toValue, type Plain, type PlainRecord, type Value } from '@saltern/python';
+import { Dict, fnmatch, toValue, type Plain, type Value } from '@saltern/python';
 import { hasEnded, type Rollout } from '@saltern/queue';
 import type { Principal } from '../../http/access.js';
-import type { HostReturn } from '../job.js';
+import type { Job } from '../job.js';
 import { hasAnswered, JobsService } from '../jobs.service.js';
 import { lookingRunner, unsupported, type Runners } from './runner.js';
+import { StateRunners } from './state.runners.js';
 
 /** A time without a zone is in UTC, as the jobs' own times are. */
 const time = new ParameterType('time', (value) => {
@@ -67,12 +68,6 @@ const dictOf = (entries: Iterable<readonly [string, Plain]>) =>
 
 const withOutputter = (data: Plain, name: string | undefined): Plain => (name ? { outputter: name, data } : data);
 
-export interface Job {
-  readonly about: PlainRecord;
-  readonly hosts: readonly string[];
-  readonly returns: ReadonlyMap<string, HostReturn>;
-}
-
 export const valuesOf = ({ returns }: Job) => dictOf(Array.from(returns, ([host, each]) => [host, each.return]));
 
 export const detailsOf = ({ about, hosts, returns }: Job) => ({ ...about, Minions: hosts, Result: dictOf(returns) });
@@ -124,11 +119,14 @@ export class JobsRunners {
     }),
   };
 
-  constructor(@Inject(JobsService) private readonly jobs: JobsService) {}
+  constructor(
+    @Inject(JobsService) private readonly jobs: JobsService,
+    @Inject(StateRunners) private readonly state: StateRunners,
+  ) {}
 
   async job(id: string, caller: Principal): Promise<Job> {
     const rollout = await this.jobs.find(id, caller);
-    if (!rollout) return UNKNOWN_JOB;
+    if (!rollout) return (await this.state.job(id, caller)) ?? UNKNOWN_JOB;
     const runs = await this.jobs.runs(rollout);
     return {
       about: await this.jobs.describe(rollout, caller),

@@ -1,14 +1,21 @@
 import { ArgumentError, bindCall, ParameterType, readArguments } from '@saltern/contracts';
 import type { ArgumentsOf, FunctionCall, FunctionSignature, Parameters } from '@saltern/contracts';
 import { isTruthy, type Plain } from '@saltern/python';
-import type { Role } from '@saltern/queue';
+import { newJobId, type Role } from '@saltern/queue';
 import type { Asker } from '../command.js';
+
+export interface RunnerJob {
+  readonly jid: string;
+  end(): Promise<{ readonly return: Plain; readonly success: boolean }>;
+}
 
 /** A function that runs on the planner. */
 export interface Runner {
   readonly role: Role;
+  /** It goes on by itself once it has started, and its job can be looked up. */
+  readonly lasts?: boolean;
   /** Throws `ArgumentError` for a mistake in the call. Nothing is done until what it returns is called. */
-  bind(call: FunctionCall, asker: Asker): () => Promise<Plain>;
+  bind(call: FunctionCall, asker: Asker): () => Promise<RunnerJob>;
 }
 
 export type Runners = Readonly<Record<string, Runner>>;
@@ -27,7 +34,8 @@ export function lookingRunner<P extends Parameters>(
     role: 'read',
     bind(call, asker) {
       const args = readArguments(signature.parameters, bindCall(signature, call).given);
-      return () => look(args, asker);
+      const end = async () => ({ return: await look(args, asker), success: true });
+      return () => Promise.resolve({ jid: newJobId(Date.now()), end });
     },
   };
 }

@@ -145,7 +145,8 @@ class KeySession {
   private async confirm(action: string, keys: readonly KeyView[], byGlob: boolean): Promise<void> {
     if (this.flags.yes || (!process.stdin.isTTY && !byGlob)) return;
     const answer = await ask(`${formatListing(listFingerprints(keys))}Go on and ${action} these? [y/N] `);
-    if (answer === undefined) throw new HostError(`Add -y to ${action} keys by a glob when there is no terminal to ask on`);
+    if (answer === undefined)
+      throw new HostError(`Add -y to ${action} keys by a glob when there is no terminal to ask on`);
     if (!/^y/i.test(answer)) throw new HostError('No key was changed');
   }
 

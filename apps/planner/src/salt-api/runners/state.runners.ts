@@ -1,0 +1,64 @@
+import { Inject, Injectable, NotFoundException } from '@nestjs/common';
+import { ExitCode } from '@saltern/contracts';
+import { ORCHESTRATE, readOrchestrationCall } from '@saltern/orchestration';
+import { runnerReturn } from '@saltern/output';
+import { encodeWire, toValue } from '@saltern/python';
+import type { Principal } from '../../http/access.js';
+import { OrchestrationHistory } from '../../orchestrations/history.service.js';
+import { OrchestrationService } from '../../orchestrations/orchestration.service.js';
+import { startTimeOf, type Job } from '../job.js';
+import type { Runner, Runners } from './runner.js';
+
+/** Salt's runner for orchestration, under each of its names. */
+@Injectable()
+export class StateRunners {
+  private readonly orchestrate: Runner = {
+    role: 'run',
+    lasts: true,
+    bind: (call, { caller, idempotencyKey, gone }) => {
+      readOrchestrationCall(call);
+      const wire = encodeWire({ ...call, fun: ORCHESTRATE });
+      return async () => {
+        const { id, planner } = (await this.orchestrations.startCall(wire, caller, idempotencyKey)).view;
+        const end = async () => {
+          await this.history.untilEnd(id, caller, gone);
+          return this.ending(id, planner, caller);
+        };
+        return { jid: id, end };
+      };
+    },
+  };
+
+  readonly all: Runners = {
+    [ORCHESTRATE]: this.orchestrate,
+    'state.orch': this.orchestrate,
+    'state.sls': this.orchestrate,
+  };
+
+  constructor(
+    @Inject(OrchestrationService) private readonly orchestrations: OrchestrationService,
+    @Inject(OrchestrationHistory) private readonly history: OrchestrationHistory,
+  ) {}
+
+  /** To Salt, a runner's job has one minion, the master, whose return is the event that tells of the runner's end. */
+  async job(jid: string, caller: Principal): Promise<Job | undefined> {
+    const head = await this.history.find(jid, caller).catch((error: unknown) => {
+      if (!(error instanceof NotFoundException)) throw error;
+    });
+    if (!head) return undefined;
+    const { planner, sls, startedBy: user } = head.orchestration;
+    const fun = `runner.${ORCHESTRATE}`;
+    const about = { Function: fun, Arguments: [sls.join()], Target: planner, 'Target-type': 'list', User: user };
+    const job = { about: { ...about, StartTime: startTimeOf(head.orchestration) }, hosts: [planner] };
+    if (!head.progress.ending) return { ...job, returns: new Map() };
+    const ending = await this.ending(jid, planner, caller);
+    const { success } = ending;
+    const returned = { return: toValue({ fun, jid, user, ...ending }), retcode: Number(!success), success };
+    return { ...job, returns: new Map([[planner, returned]]) };
+  }
+
+  private async ending(jid: string, planner: string, caller: Principal) {
+    const { outcome } = await this.history.report(jid, caller);
+    return { return: runnerReturn(planner, outcome), success: outcome.exitCode === ExitCode.ok };
+  }
+}
