@@ -5,6 +5,8 @@ import { byId, command, filesUnder, Fleet, gate, Part, until } from '../support/
 
 const EXAMPLE = path.resolve('examples/drain');
 const HOSTS = ['db1', 'web1', 'web2', 'lb1'];
+const SHOP = `import { defineFunction } from 'saltern';
+export const open = defineFunction({ summary: 'Opens.', parameters: {}, call: () => 'open' });`;
 
 let fleet: Fleet;
 
@@ -210,6 +212,30 @@ test('a token does through an orchestration only what it may do directly', async
     `rollout.start state.apply loud on web1 in orchestration ${view.id}`,
     'orchestration.start within',
   ]);
+});
+
+test("templates see the planner's pillar, the fleet and the mine, and steps call the tree's own functions", async () => {
+  fleet.write('pillar', {
+    'top.sls': "base: {'*': [app], planner: [own], db1: [shares], lb1: [reads]}",
+    'own.sls': 'own: yes, it is',
+    'shares.sls': 'mine_functions: {test.echo: [primary]}',
+    'reads.sls': "mined: {{ salt.saltutil.runner('mine.get', tgt='db*', fun='test.echo') | json }}",
+  });
+  fleet.write('states', { '_modules/shop.js': SHOP });
+  const text = [
+    '{{ grains.id }} {{ pillar.own }}',
+    "{{ salt.saltutil.runner('manage.up', tgt='web*') | join(',') }}",
+    "{{ salt['saltutil.runner']('mine.get', arg=['db*', 'test.echo']).db1 }}",
+  ];
+  const { results } = await run(
+    'fleet',
+    step('seen', 'test.show_notification', { text }) +
+      step('own', 'salt.function', { name: 'shop.open', tgt: 'web1' }) +
+      step('mined', 'salt.function', { name: 'pillar.get', tgt: 'lb1', arg: ['mined'] }),
+  );
+  expect(results.seen.comment).toBe('planner yes, it is\nweb1,web2\nprimary');
+  expect([results.own.changes.ret, results.mined.changes.ret]).toEqual([{ web1: 'open' }, { lb1: { db1: 'primary' } }]);
+  fs.rmSync(fleet.path('states/_modules'), { recursive: true });
 });
 
 test('an idempotency key starts one orchestration', async () => {

@@ -258,6 +258,27 @@ it('gives a read token outcomes, but no diff, output or control', async () => {
   await page.getByLabel('API token').waitFor();
 });
 
+it("shows an orchestration's steps and their rollouts, or why it was refused", async () => {
+  fleet.write('states', {
+    'release.sls': 'greet: {salt.function: [{name: test.ping}, {tgt: web1}]}\nstop: test.fail_without_changes',
+    'mistake.sls': 'here: cmd.run',
+  });
+  for (const sls of ['mistake', 'release']) await fleet.api('POST', '/v1/orchestrations', { body: { sls } });
+  await signIn(fleet.adminToken);
+  await link('Orchestrations').click();
+  await photograph(page, 'orchestrations');
+  await link('mistake').click();
+  await sees('cannot be a step');
+  await link('Orchestrations').click();
+  await link('release').click();
+  await status('failed');
+  await photograph(page, 'orchestration');
+  await page.getByRole('row', { name: 'greet' }).getByRole('link').click();
+  await sees('Step of');
+  await link('Hosts').click();
+  await press('Sign out');
+});
+
 it('shows a limited token its own hosts', async () => {
   const body = { name: 'web1-only', role: 'read', targets: ['web1'] };
   await signIn((await fleet.api('POST', '/v1/tokens', { body })).body.secret);

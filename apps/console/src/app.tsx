@@ -4,16 +4,26 @@ import { get, hasToken, keepToken, SIGNED_OUT, signOut } from './api/client.js';
 import { useLoaded } from './api/use-loaded.js';
 import { HostsPage } from './pages/hosts.js';
 import { NewRolloutPage } from './pages/new-rollout.js';
+import { OrchestrationPage } from './pages/orchestration.js';
+import { OrchestrationsPage } from './pages/orchestrations.js';
 import { RolloutsPage } from './pages/rollouts.js';
 import { SchedulesPage } from './pages/schedules.js';
+import { SignIn } from './pages/sign-in.js';
 import { SlowestPage } from './pages/slowest.js';
 import { RolloutPage } from './rollout/rollout-page.js';
 import { useRoute } from './route.js';
 import { RunPage } from './run/run-page.js';
-import { Session, SignIn } from './session.js';
-import { Await, Clock, Empty, Page } from './ui/page.js';
+import { Session } from './session.js';
+import { Await, Empty, Page } from './ui/page.js';
+import { Clock } from './ui/when.js';
 
-const SECTIONS = { rollouts: 'Rollouts', hosts: 'Hosts', schedules: 'Schedules', slowest: 'Slowest states' };
+const SECTIONS = {
+  rollouts: 'Rollouts',
+  orchestrations: 'Orchestrations',
+  hosts: 'Hosts',
+  schedules: 'Schedules',
+  slowest: 'Slowest states',
+};
 
 export function App() {
   const [access, setAccess] = useState<{ signedIn: boolean; reason?: string }>({ signedIn: hasToken() });
@@ -64,6 +74,7 @@ function Shell() {
 }
 
 function PageAt({ steps: [section = 'rollouts', id, part, host] }: { steps: readonly string[] }) {
+  if (section === 'orchestrations') return id === undefined ? <OrchestrationsPage /> : <OrchestrationPage id={id} />;
   if (section === 'hosts') return <HostsPage />;
   if (section === 'schedules') return <SchedulesPage />;
   if (section === 'slowest') return <SlowestPage />;

@@ -8,6 +8,10 @@ export function rolloutPath(id: string, host?: string): string {
 
 export const rolloutLink = (id: string, host?: string) => `#/${rolloutPath(id, host)}`;
 
+export const orchestrationPath = (id: string) => `orchestrations/${encodeURIComponent(id)}`;
+
+export const orchestrationLink = (id: string) => `#/${orchestrationPath(id)}`;
+
 export function openRollout(id: string): void {
   location.hash = rolloutLink(id);
 }

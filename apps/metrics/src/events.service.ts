@@ -3,7 +3,8 @@ import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@ne
 import { messageOf } from '@saltern/diagnostics';
 import { EventMetrics } from '@saltern/monitoring';
 import { EventStream, STREAM_START } from '@saltern/queue';
-import { MetricsSite, within } from './site.js';
+import { MetricsSite } from './site.js';
+import { within } from './within.js';
 
 const READER = 'metrics';
 const WAIT_MS = 1000;

@@ -2,8 +2,8 @@ import { Controller, Get, Inject, Res, ServiceUnavailableException } from '@nest
 import type { FastifyReply } from 'fastify';
 import { Registry } from 'prom-client';
 import { EventsService } from './events.service.js';
-import { within } from './site.js';
 import { StatusService } from './status.service.js';
+import { within } from './within.js';
 
 /** A scrape counts what has just happened first, unless that takes longer than this. */
 const CATCH_UP_MS = 500;

@@ -13,14 +13,3 @@ export abstract class MetricsSite {
   /** For waiting on the event stream, which blocks a connection. */
   abstract readonly waitingRedis: Connection;
 }
-
-/** Commands wait for as long as Redis is away, and a scrape or a shutdown cannot. `undefined` if time runs out. */
-export async function within<T>(milliseconds: number, work: Promise<T>): Promise<T | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), milliseconds)));
-  try {
-    return await Promise.race([work, late]);
-  } finally {
-    clearTimeout(timer);
-  }
-}

@@ -2,7 +2,8 @@ import { Inject, Injectable } from '@nestjs/common';
 import { countHosts, readFleetStatus, type FleetStatus } from '@saltern/queue';
 import { Gauge, Registry } from 'prom-client';
 import { EventsService } from './events.service.js';
-import { MetricsSite, within } from './site.js';
+import { MetricsSite } from './site.js';
+import { within } from './within.js';
 
 const PATIENCE_MS = 3000;
 

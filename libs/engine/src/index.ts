@@ -1,7 +1,9 @@
 export { minionOf, optionsFor, pillarAt } from './compile-site.js';
 export type { StoredLinks } from './encoded-plan.js';
 export { CUSTOM_GRAINS } from './extensions/grains.js';
+export { extendSite } from './extensions/site.js';
 export { statesOf } from './extensions/tables.js';
+export { RUNNER, runnerCall, unknownRunner } from './functions/runner.js';
 export * from './inspect.js';
 export { callLocally, type LocalOptions, type LocalStage } from './local.js';
 export { readMineFunction } from './mine-functions.js';

@@ -20,6 +20,7 @@ import { Dict, type Eventually, type Value } from '@saltern/python';
 import { dataFunctions, renderText } from '@saltern/render';
 import { builtInStates, grainFunctions } from '@saltern/states';
 import { localMineFunctions } from './functions/local-mine.js';
+import { runnerFunctions } from './functions/runner.js';
 import { refreshFunctions, syncFunctions } from './functions/saltutil.js';
 import { sysFunctions } from './functions/sys.js';
 
@@ -54,6 +55,7 @@ function builtInFunctions(): ReadonlyMap<string, ExecutionFunction> {
     grainFunctions,
     localMineFunctions,
     refreshFunctions,
+    runnerFunctions,
     syncFunctions([]),
   ];
   builtIn ??= new Map([...sets(), sysFunctions(builtInFunctions, builtInStates)].flatMap((set) => Object.entries(set)));

@@ -14,7 +14,8 @@ export interface OutcomeSummary {
 
 const LONGEST_NAME = 200;
 
-const hasChanges = ({ result, changes }: StateResult) => result === null || changes.size > 0;
+/** Made or predicted. */
+export const hasChanges = ({ result, changes }: StateResult) => result === null || changes.size > 0;
 
 /** The ID of a `state.single` is its name, which is an argument of the call and may be a secret. */
 export const publicIdOf = ({ sls, id }: StateResult) => (sls === '' ? 'single' : id);

@@ -2,7 +2,7 @@ import { compileStates, mayLackStates } from '@saltern/compile';
 import { optionOrigin } from '@saltern/config';
 import { HostError, type Config, type FileServer, type FunctionSet, type Minion } from '@saltern/contracts';
 import { hasErrors, withoutRepeats, type Problem } from '@saltern/diagnostics';
-import { compileSite, minionOf, optionsFor, pillarAt, problemsOf, type HostAccess } from '@saltern/engine';
+import { compileSite, extendSite, minionOf, optionsFor, pillarAt, problemsOf, type HostAccess } from '@saltern/engine';
 import { collectGrains } from '@saltern/host/grains';
 import { buildPlan, functionOf, type Plan } from '@saltern/plan';
 import { Dict, isTruthy } from '@saltern/python';
@@ -58,7 +58,9 @@ export async function prepareOrchestration(
   const refused = (problems: readonly Problem[]) => ({ problems: withoutRepeats(problems), test, steps: [] });
   try {
     const host = { id, grains: collectGrains(parts.config).set('id', id), opts: parts.config.opts };
-    const site = compileSite({ ...parts, host, askHost: () => Promise.resolve(null) });
+    const plain = compileSite({ ...parts, host, askHost: () => Promise.resolve(null) });
+    // A mistake in an extension is reported by the steps that run states.
+    const { site } = await extendSite(plain, 'pillar.items', call, { rights: 'confined' });
     const { pillar, problems: pillarProblems } = await pillarAt(site, call);
     if (hasErrors(pillarProblems)) return refused(pillarProblems);
     const side = { ...site.pillars, files: parts.states, ...(!mayUsePlanner && { reachHost: keepOffPlanner }) };

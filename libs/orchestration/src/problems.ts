@@ -4,6 +4,7 @@ import { option } from '@saltern/config';
 import { arg, ArgumentError, functionHint, type Chunk, type Minion } from '@saltern/contracts';
 import { didYouMean, errorAt, hasErrors, warningAt, type Problem } from '@saltern/diagnostics';
 import { stateFunctionNames } from '@saltern/engine';
+import { surveyTree, type Source } from '@saltern/extensions';
 import { functionOf, stateFor, type Plan } from '@saltern/plan';
 import { Dict, isTruthy, str } from '@saltern/python';
 import { argumentProblems, holdsSlot } from '@saltern/run';
@@ -98,9 +99,11 @@ function missingFiles(chunk: Chunk, { sls = [] }: StepOrder, { files }: Minion):
     .map((name) => errorAt(originOf(chunk, 'sls'), 'missing-sls', `There is no SLS '${name}' in ${where}`));
 }
 
-function unknownFunction(chunk: Chunk, { function: name }: StepOrder, { functions }: Minion): Problem[] {
+function unknownFunction(chunk: Chunk, { function: name }: StepOrder, { functions, files }: Minion): Problem[] {
   const known = [...functions.names(), ...stateFunctionNames()];
-  if (known.includes(name)) return [];
+  // A host may take its extensions from any environment.
+  const isInTree = ({ kind, name: module }: Source) => kind === 'modules' && name.startsWith(`${module}.`);
+  if (known.includes(name) || surveyTree(files, files.environments()).sources.some(isInTree)) return [];
   const hint = functionHint(name, known);
   return [errorAt(originOf(chunk, 'name'), 'unknown-function', `There is no function '${name}'`, { hint })];
 }

@@ -1,20 +1,11 @@
 // The arguments of salt.state and salt.function, under Salt's names.
+import { TARGET_TYPES } from '@saltern/compile';
 import { arg, ArgumentError, ParameterType, type ArgumentsOf } from '@saltern/contracts';
 import { repr, sequenceOf, str } from '@saltern/python';
 import type { Amount, Target } from '@saltern/queue';
 
-const TARGET_TYPES = [
-  'glob',
-  'list',
-  'pcre',
-  'grain',
-  'grain_pcre',
-  'pillar',
-  'pillar_pcre',
-  'ipcidr',
-  'compound',
-  'nodegroup',
-] as const satisfies Target['type'][];
+/** The exact ones are only for the mine. */
+const targetType = arg.choice(...TARGET_TYPES.filter((type): type is Target['type'] => !type.endsWith('_exact')));
 
 const names = new ParameterType<readonly string[]>('list, or text with commas', (value) =>
   arg.texts
@@ -52,7 +43,7 @@ const boolean = new ParameterType('True or False', (value) => {
 
 const SHARED = {
   tgt: target.required('The hosts to run on.'),
-  tgt_type: arg.choice(...TARGET_TYPES).default('glob', 'How to read the target.'),
+  tgt_type: targetType.default('glob', 'How to read the target.'),
   batch: amount.optional('The most hosts that run at once.'),
   subset: countFrom(1).optional('Run on only this many of the hosts, picked at random.'),
   fail_minions: names.default([], 'Hosts whose failure does not fail the step.'),

@@ -5,10 +5,11 @@ import { useLoaded } from '../api/use-loaded.js';
 import { byName } from '../format.js';
 import { rolloutLink } from '../route.js';
 import { Session } from '../session.js';
-import { Await, Empty, Page, When } from '../ui/page.js';
+import { Await, Empty, Page } from '../ui/page.js';
 import { matches, Search } from '../ui/search.js';
 import { Badge, Chips, countBy, type Status } from '../ui/status.js';
 import { Table } from '../ui/table.js';
+import { When } from '../ui/when.js';
 import { PendingKeys } from './pending-keys.js';
 
 function statusesOf({ online, lastRun }: HostView): Status[] {

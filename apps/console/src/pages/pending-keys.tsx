@@ -3,8 +3,9 @@ import { post } from '../api/client.js';
 import { useAction } from '../api/use-action.js';
 import { useMay } from '../session.js';
 import { ConfirmButton } from '../ui/confirm.js';
-import { Failure, When } from '../ui/page.js';
+import { Failure } from '../ui/page.js';
 import { Table } from '../ui/table.js';
+import { When } from '../ui/when.js';
 
 export function PendingKeys({ keys, onChange }: { keys: readonly KeyView[]; onChange: () => void }) {
   const { error, perform } = useAction();

@@ -3,9 +3,10 @@ import { getAll } from '../api/client.js';
 import { useLoaded } from '../api/use-loaded.js';
 import { callText, interval, targetText } from '../format.js';
 import { rolloutLink } from '../route.js';
-import { Await, Empty, Page, When } from '../ui/page.js';
+import { Await, Empty, Page } from '../ui/page.js';
 import { DryRunTag } from '../ui/status.js';
 import { Table } from '../ui/table.js';
+import { When } from '../ui/when.js';
 
 const COLUMNS = {
   Schedule: ({ name }: ScheduleView) => <strong>{name}</strong>,

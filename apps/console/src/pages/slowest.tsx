@@ -3,8 +3,9 @@ import { get } from '../api/client.js';
 import { useLoaded } from '../api/use-loaded.js';
 import { duration, percent, plural } from '../format.js';
 import { rolloutLink } from '../route.js';
-import { Await, Empty, Page, When } from '../ui/page.js';
+import { Await, Empty, Page } from '../ui/page.js';
 import { Table } from '../ui/table.js';
+import { When } from '../ui/when.js';
 
 export function SlowestPage() {
   const slowest = useLoaded('slowest', (signal) => get<SlowestStates>('states/slowest', signal));

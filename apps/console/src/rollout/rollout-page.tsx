@@ -2,10 +2,11 @@ import type { RolloutView } from '@saltern/queue';
 import { useAction } from '../api/use-action.js';
 import { useLiveRollout, type LiveRollout } from '../api/use-live-rollout.js';
 import { callText, duration, plural, starterText, targetText } from '../format.js';
-import { rolloutLink } from '../route.js';
+import { orchestrationLink, rolloutLink } from '../route.js';
 import { useMay } from '../session.js';
-import { Await, Facts, Failure, Page, When } from '../ui/page.js';
+import { Await, Facts, Failure, Page } from '../ui/page.js';
 import { Badge, DryRunTag } from '../ui/status.js';
+import { When } from '../ui/when.js';
 import { Controls } from './controls.js';
 import { Failures } from './failures.js';
 import { Waves } from './waves.js';
@@ -43,7 +44,7 @@ export function RolloutPage({ id }: { id: string }) {
 }
 
 function RolloutFacts({ rollout }: { rollout: RolloutView }) {
-  const { id, target, createdAt, finishedAt, commit, snapshot, strategy, retryOf } = rollout;
+  const { id, target, createdAt, finishedAt, commit, snapshot, strategy, retryOf, orchestration } = rollout;
   const facts = {
     Target: <code>{targetText(target)}</code>,
     Started: <When at={createdAt} />,
@@ -54,6 +55,7 @@ function RolloutFacts({ rollout }: { rollout: RolloutView }) {
     'Health check': strategy.health,
     [commit ? 'Commit' : 'Snapshot']: <code>{(commit ?? snapshot).slice(0, 12)}</code>,
     ID: <code>{id}</code>,
+    'Step of': orchestration && <a href={orchestrationLink(orchestration)}>{orchestration}</a>,
     'Retry of': retryOf && <a href={rolloutLink(retryOf)}>{retryOf}</a>,
   };
   return <Facts facts={facts} />;

@@ -1,5 +1,5 @@
 import { printable } from '@saltern/output/printable';
-import { Lines } from '../ui/problems.js';
+import { Lines } from '../ui/lines.js';
 
 /** Deeper or longer data is shown as JSON, which costs one element. */
 const DEEPEST = 3;

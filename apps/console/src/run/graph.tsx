@@ -4,12 +4,11 @@ import { get } from '../api/client.js';
 import { rootCauses, verdictOf, type State } from '../api/report.js';
 import { useLoaded } from '../api/use-loaded.js';
 import { plural } from '../format.js';
-import { indexAfterKey } from '../ui/keys.js';
 import { Await } from '../ui/page.js';
 import { reveal } from '../ui/reveal.js';
 import { labelOf, signOf, toneOf } from '../ui/status.js';
 import { edgesAmong, layOut, lineage, type Cell } from './graph-layout.js';
-import type { Selection } from './selection.js';
+import { moveSelection, type Selection } from './selection.js';
 
 /** More than this cannot be read, so a larger run shows only the selected state's lineage. */
 const MOST_DRAWN = 50;
@@ -61,7 +60,8 @@ function useLayout(graph: RunGraph, states: readonly State[], selected: State | 
   }, [graph, states, centre]);
 }
 
-function Drawing({ graph, states, wanted, selected, onSelect }: Selection & { graph: RunGraph }) {
+function Drawing({ graph, ...selection }: Selection & { graph: RunGraph }) {
+  const { states, wanted, selected, onSelect } = selection;
   const view = useRef<HTMLDivElement>(null);
   const id = useId();
   const { edges, cells } = useLayout(graph, states, selected);
@@ -75,10 +75,6 @@ function Drawing({ graph, states, wanted, selected, onSelect }: Selection & { gr
     const cell = selected && cells.get(selected.runNumber);
     if (cell && view.current) reveal(view.current, { ...cornerOf(cell), ...NODE });
   }, [selected]);
-  const move = (event: KeyboardEvent) => {
-    const next = wanted[indexAfterKey(event, selected ? wanted.indexOf(selected) : -1, wanted.length) ?? -1];
-    if (next) onSelect(next);
-  };
   return (
     <>
       <div
@@ -88,7 +84,7 @@ function Drawing({ graph, states, wanted, selected, onSelect }: Selection & { gr
         aria-label="States by requisite"
         aria-activedescendant={`${id}-${selected?.runNumber}`}
         tabIndex={0}
-        onKeyDown={move}
+        onKeyDown={(event) => moveSelection(event, selection)}
       >
         <div class="canvas" style={{ width: `${width}px`, height: `${height}px` }}>
           <svg width={width} height={height} aria-hidden="true">

@@ -6,9 +6,10 @@ import { callText, duration, plural } from '../format.js';
 import { plainCause } from '../rollout/causes.js';
 import { rolloutLink, rolloutPath } from '../route.js';
 import { useMay } from '../session.js';
-import { Await, Empty, Facts, Page, When } from '../ui/page.js';
+import { Await, Empty, Facts, Page } from '../ui/page.js';
 import { Problems } from '../ui/problems.js';
 import { Badge, DryRunTag, labelOf } from '../ui/status.js';
+import { When } from '../ui/when.js';
 import { Data } from './data.js';
 import { States } from './states.js';
 

@@ -1,10 +1,9 @@
 import { useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { tookTime, verdictOf, type State } from '../api/report.js';
 import { duration, percent } from '../format.js';
-import { indexAfterKey } from '../ui/keys.js';
 import { reveal } from '../ui/reveal.js';
 import { labelOf, signOf, toneOf } from '../ui/status.js';
-import type { Selection } from './selection.js';
+import { moveSelection, type Selection } from './selection.js';
 
 const ROW_PIXELS = 34;
 const ROWS_IN_VIEW = 30;
@@ -22,7 +21,8 @@ function extentOf(states: readonly State[]): Extent {
 }
 
 /** Only the rows in view are in the page, so a run of any length scrolls as quickly. */
-export function Timeline({ states, wanted, selected, onSelect }: Selection) {
+export function Timeline(selection: Selection) {
+  const { states, wanted, selected, onSelect } = selection;
   const list = useRef<HTMLDivElement>(null);
   const id = useId();
   const [topRow, setTopRow] = useState(0);
@@ -34,10 +34,6 @@ export function Timeline({ states, wanted, selected, onSelect }: Selection) {
     reveal(element, { x: 0, y: Math.max(0, index) * ROW_PIXELS, width: 0, height: ROW_PIXELS });
     setTopRow(Math.floor(element.scrollTop / ROW_PIXELS));
   }, [index, wanted.length]);
-  const move = (event: KeyboardEvent) => {
-    const next = wanted[indexAfterKey(event, index, wanted.length) ?? -1];
-    if (next) onSelect(next);
-  };
   const first = Math.max(0, topRow - SPARE_ROWS);
   return (
     <div class="card timeline">
@@ -56,7 +52,7 @@ export function Timeline({ states, wanted, selected, onSelect }: Selection) {
         aria-activedescendant={selected && `${id}-${selected.runNumber}`}
         tabIndex={0}
         style={{ maxHeight: `min(${ROWS_IN_VIEW * ROW_PIXELS}px, var(--room))` }}
-        onKeyDown={move}
+        onKeyDown={(event) => moveSelection(event, selection)}
         onScroll={(event) => setTopRow(Math.floor(event.currentTarget.scrollTop / ROW_PIXELS))}
       >
         <div style={{ height: `${wanted.length * ROW_PIXELS}px`, paddingTop: `${first * ROW_PIXELS}px` }}>

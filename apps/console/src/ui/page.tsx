@@ -1,8 +1,7 @@
-import { createContext, type ComponentChildren } from 'preact';
-import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import type { ComponentChildren } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import { isFinal } from '../api/client.js';
 import type { Loading } from '../api/use-loaded.js';
-import { fromNow } from '../format.js';
 
 interface PageProps {
   readonly title: string;
@@ -69,30 +68,6 @@ export function Empty({ title, children }: { title: string; children?: Component
       <strong>{title}</strong>
       {children && <p>{children}</p>}
     </div>
-  );
-}
-
-const TICK_MS = 5000;
-const Ticks = createContext(0);
-
-/** Keeps the times within it true on a page where nothing else changes. */
-export function Clock({ children }: { children: ComponentChildren }) {
-  const [ticks, setTicks] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setTicks((count) => count + 1), TICK_MS);
-    return () => clearInterval(timer);
-  }, []);
-  return <Ticks.Provider value={ticks}>{children}</Ticks.Provider>;
-}
-
-export function When({ at }: { at: number | undefined }) {
-  useContext(Ticks);
-  if (at === undefined) return <span class="quiet">never</span>;
-  const date = new Date(at);
-  return (
-    <time dateTime={date.toISOString()} title={date.toString()}>
-      {fromNow(at)}
-    </time>
   );
 }
 

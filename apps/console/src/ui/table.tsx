@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 
 const ROWS_AT_ONCE = 200;
 
-interface TableProps<T> {
+export interface TableProps<T> {
   readonly label: string;
   readonly rows: readonly T[];
   readonly keyOf: (row: T) => string;

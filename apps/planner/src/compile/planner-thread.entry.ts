@@ -35,10 +35,7 @@ const procedures: ThreadProcedures = {
   match: (request) =>
     matchHosts(bench, { ...request, functionsFor: (host) => mine.functions(host, request.trees, 'current') }),
   compile: (request) => compileHost(bench, request, mine.functions(request.host, request.trees, 'current')),
-  orchestrate(request) {
-    const planner = { id: request.planner, profileHash: 'planner' };
-    return renderOrchestration(bench, request, mine.functions(planner, request.trees, 'current'));
-  },
+  orchestrate: (request) => renderOrchestration(bench, mine, request),
   async pillar({ host, trees, call }) {
     const site = await bench.site(host, trees, mine.functions(host, trees, 'current'));
     return encodeWire(await wholePillar(site, decodeWire(call) as FunctionCall));

@@ -68,6 +68,8 @@ export interface OrchestrateRequest {
   readonly trees: Trees;
   readonly call: string;
   readonly mayUsePlanner: boolean;
+  /** Those that the caller can see. */
+  readonly hosts: readonly (HostRef & { readonly online: boolean })[];
 }
 
 interface HostRequest {

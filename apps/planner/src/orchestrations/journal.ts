@@ -1,4 +1,5 @@
 import type { Ledger, LedgerRecord, StateResult } from '@saltern/contracts';
+import { hasChanges } from '@saltern/monitoring';
 import { decodeWire, encodeWire } from '@saltern/python';
 import type {
   OrchestrationCommit,
@@ -21,11 +22,11 @@ export function countsOf(steps: readonly OrchestrationStep[]): OrchestrationProg
   return counts;
 }
 
-function endOf({ result, skipped, changes, startedAt, durationMs }: StateResult): Partial<OrchestrationStep> {
+function endOf(state: StateResult): Partial<OrchestrationStep> {
+  const { result, skipped, startedAt, durationMs } = state;
   if (skipped) return { status: 'skipped' };
-  const changed = result === null || changes.size > 0;
   const times = { startedAt: Math.round(startedAt), finishedAt: Math.round(startedAt + durationMs) };
-  return { status: result === false ? 'failed' : 'succeeded', changed, ...times };
+  return { status: result === false ? 'failed' : 'succeeded', changed: hasChanges(state), ...times };
 }
 
 /** The runner's ledger, in Redis, together with what the API shows of each step. Only the lease's holder has one. */

@@ -13,7 +13,10 @@ import {
 } from '@saltern/queue';
 import { AuditService } from '../auth/audit.service.js';
 import { hasRole, requireFunctions } from '../auth/permissions.js';
+import type { OrchestrateRequest } from '../compile/protocol.js';
 import { ThreadPool } from '../compile/thread-pool.js';
+import { refOf } from '../hosts/host-directory.js';
+import { EVERY_HOST, TargetService } from '../hosts/target.service.js';
 import type { Principal } from '../http/access.js';
 import { HostSelector, NoHostMatches } from '../rollouts/host-selector.service.js';
 import { IDEMPOTENCY_SECONDS } from '../rollouts/launch.service.js';
@@ -44,6 +47,7 @@ function waitingStep({ order, ...step }: PlannedStep, position: number): Orchest
 export class OrchestrationService {
   constructor(
     @Inject(ThreadPool) private readonly pool: ThreadPool,
+    @Inject(TargetService) private readonly targets: TargetService,
     @Inject(HostSelector) private readonly selector: HostSelector,
     @Inject(OrchestrationSupervisor) private readonly supervisor: OrchestrationSupervisor,
     @Inject(OrchestrationHistory) private readonly history: OrchestrationHistory,
@@ -93,13 +97,9 @@ export class OrchestrationService {
     const sls = [...readOrchestrationCall(decodeWire(call) as FunctionCall).sls];
     const planner = orchestratorId(this.settings.config);
     const trees = await this.pool.call('snapshot', undefined);
-    const mayUsePlanner = hasRole(caller, 'admin');
-    const { steps, score, test, problems } = await this.pool.call('orchestrate', {
-      planner,
-      trees,
-      call,
-      mayUsePlanner,
-    });
+    const hosts = await this.visibleHosts(caller);
+    const request = { planner, trees, call, hosts, mayUsePlanner: hasRole(caller, 'admin') };
+    const { steps, score, test, problems } = await this.pool.call('orchestrate', request);
     const functions = [...new Set(steps.flatMap(({ order }) => order?.function ?? []))];
     const by = { name: caller.name, targets: caller.targets, functions: caller.functions };
     return {
@@ -109,6 +109,11 @@ export class OrchestrationService {
       problems: encodeWire(problems),
       brief: score === undefined ? undefined : { by, score },
     };
+  }
+
+  private async visibleHosts(caller: Principal): Promise<OrchestrateRequest['hosts']> {
+    const hosts = await this.targets.visible(EVERY_HOST, caller);
+    return hosts.map((host) => ({ ...refOf(host), online: host.online }));
   }
 
   /**

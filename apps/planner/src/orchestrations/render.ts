@@ -1,15 +1,20 @@
-import type { FunctionCall, FunctionSet } from '@saltern/contracts';
+import type { FunctionCall } from '@saltern/contracts';
 import { prepareOrchestration, readOrchestrationCall, type PreparedOrchestration } from '@saltern/orchestration';
 import { decodeWire } from '@saltern/python';
-import type { OrchestrateRequest } from '../compile/protocol.js';
+import type { HostRef, OrchestrateRequest } from '../compile/protocol.js';
 import type { Workbench } from '../compile/workbench.js';
+import type { MineReader } from '../mine/mine-reader.js';
+import { templateRunners } from './template-runners.js';
 
 /** On a compile thread. */
 export function renderOrchestration(
   bench: Workbench,
-  { planner, trees, call, mayUsePlanner }: OrchestrateRequest,
-  functions: FunctionSet,
+  mine: MineReader,
+  request: OrchestrateRequest,
 ): Promise<PreparedOrchestration> {
-  const site = { id: planner, config: bench.config, ...bench.open(trees), functions, mayUsePlanner };
+  const { planner: id, trees, call, mayUsePlanner } = request;
+  const mineFor = (host: HostRef) => mine.functions(host, trees, 'current');
+  const functions = { ...mineFor({ id, profileHash: 'planner' }), ...templateRunners(bench, request, mineFor) };
+  const site = { id, config: bench.config, ...bench.open(trees), functions, mayUsePlanner };
   return prepareOrchestration(readOrchestrationCall(decodeWire(call) as FunctionCall), site);
 }

@@ -1,6 +1,7 @@
 import { Inject, Injectable, NotFoundException } from '@nestjs/common';
 import type { CallOutcome } from '@saltern/contracts';
 import type { Problem } from '@saltern/diagnostics';
+import type { StoredLinks } from '@saltern/engine';
 import { decodeWire, encodeWire } from '@saltern/python';
 import { statusOf, Stores } from '@saltern/queue';
 import type { HostReport, HostRunView, HostStatus, Page, RolloutHead, RolloutView, RunGraph } from '@saltern/queue';
@@ -8,7 +9,7 @@ import { hostFilter, mayCall, problemsFor, seesEverything } from '../auth/permis
 import type { Principal } from '../http/access.js';
 import { pageByName, pageOf, type PageQuery } from '../http/paging.js';
 import { outcomeAsJson, outcomeFor } from './outcome-views.js';
-import { graphOf, type StoredLinks } from './run-graph.js';
+import { graphOf } from './run-graph.js';
 import { runViewOf, viewOf } from './views.js';
 
 export interface RolloutFilter extends PageQuery {

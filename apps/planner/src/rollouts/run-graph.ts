@@ -2,8 +2,6 @@ import type { StateResult } from '@saltern/contracts';
 import type { StoredLinks } from '@saltern/engine';
 import type { RunGraph } from '@saltern/queue';
 
-export type { StoredLinks };
-
 /** States go by their run numbers, since a tag can hold a pillar value. */
 export function graphOf({ groups, links }: StoredLinks, results: readonly StateResult[]): RunGraph {
   const runNumbers = new Map(results.map(({ tag, runNumber }) => [tag, runNumber]));

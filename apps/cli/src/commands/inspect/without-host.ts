@@ -11,6 +11,7 @@ const MAY_DEPEND = 'This may come only from an answer that the host would have g
 /** The shape of answer that lets most templates go on. */
 export function emptyAnswer({ fun }: FunctionCall): Value {
   if (fun === 'cmd.retcode') return 0;
+  if (fun === 'mine.get' || fun === 'saltutil.runner') return new Dict();
   if (fun === 'cmd.run_all') return toDict({ pid: 0, retcode: 0, stdout: '', stderr: '' });
   if (/exists$|\.(is|has)_|\.(available|enabled|disabled|status|contains|search|access)$/.test(fun)) return false;
   if (/\.(info|stats|list_pkgs|interfaces|query|usage|active|items)$/.test(fun)) return new Dict();

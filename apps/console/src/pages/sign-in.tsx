@@ -1,14 +1,5 @@
-import type { Role, Token } from '@saltern/queue';
-import { createContext } from 'preact';
-import { useContext, useState } from 'preact/hooks';
-
-export const Session = createContext<Token>({ name: '', role: 'read' });
-
-/** Only for leaving out what would be refused. The planner decides. */
-export function useMay(needed: Exclude<Role, 'read'>): boolean {
-  const { role } = useContext(Session);
-  return role === 'admin' || role === needed;
-}
+import { useState } from 'preact/hooks';
+import { Failure } from '../ui/page.js';
 
 export function SignIn({ reason, onToken }: { reason?: string; onToken: (secret: string) => void }) {
   const [secret, setSecret] = useState('');
@@ -34,11 +25,7 @@ export function SignIn({ reason, onToken }: { reason?: string; onToken: (secret:
             onInput={(event) => setSecret(event.currentTarget.value)}
           />
         </label>
-        {reason && (
-          <p class="notice bad" role="alert">
-            {reason}
-          </p>
-        )}
+        <Failure error={reason ? new Error(reason) : undefined} />
         <button class="primary">Sign in</button>
         <p class="quiet">
           Make one with <code>saltern token create NAME --role run</code>

@@ -1,0 +1,86 @@
+import type { Problem } from '@saltern/diagnostics';
+import type { OrchestrationDetail, OrchestrationStep } from '@saltern/queue';
+import { get, post } from '../api/client.js';
+import type { Outcome } from '../api/report.js';
+import { useAction } from '../api/use-action.js';
+import { useLoaded } from '../api/use-loaded.js';
+import { duration } from '../format.js';
+import { orchestrationPath, rolloutLink } from '../route.js';
+import { useMay } from '../session.js';
+import { ConfirmButton } from '../ui/confirm.js';
+import { Await, Facts, Failure, Page } from '../ui/page.js';
+import { Problems } from '../ui/problems.js';
+import { Badge, DryRunTag } from '../ui/status.js';
+import { Table } from '../ui/table.js';
+import { When } from '../ui/when.js';
+
+const COLUMNS = {
+  Status: ({ status }: OrchestrationStep) => <Badge status={status} />,
+  Step: ({ id }: OrchestrationStep) => <strong>{id}</strong>,
+  Function: (step: OrchestrationStep) => step.function,
+  Took: ({ startedAt, finishedAt }: OrchestrationStep) => startedAt && finishedAt && duration(finishedAt - startedAt),
+  Rollouts: ({ rollouts }: OrchestrationStep) =>
+    rollouts.map(({ id }) => (
+      <p key={id}>
+        <a href={rolloutLink(id)}>{id}</a>
+      </p>
+    )),
+};
+
+/** The results can hold the returns of a whole fleet, so they are read only to say why it was refused. */
+async function load(id: string, signal: AbortSignal): Promise<OrchestrationDetail & { problems?: readonly Problem[] }> {
+  const detail = await get<OrchestrationDetail>(orchestrationPath(id), signal);
+  if (detail.status !== 'refused') return detail;
+  const { outcome } = await get<{ outcome: Outcome }>(`${orchestrationPath(id)}/results`, signal);
+  return { ...detail, problems: outcome.kind === 'refused' ? outcome.problems : [] };
+}
+
+export function OrchestrationPage({ id }: { id: string }) {
+  const loaded = useLoaded(
+    id,
+    (signal) => load(id, signal),
+    ({ finishedAt }) => (finishedAt === undefined ? 1000 : undefined),
+  );
+  const { error, perform } = useAction();
+  const { data } = loaded;
+  const badges = data && (
+    <>
+      <Badge status={data.status} /> <DryRunTag of={data} />
+    </>
+  );
+  const actions = useMay('run') && data?.status === 'running' && (
+    <ConfirmButton
+      label="Cancel orchestration"
+      question="Cancel this orchestration?"
+      kind="danger"
+      onConfirm={() => perform(() => post(`${orchestrationPath(id)}/cancel`).then(loaded.reload))}
+    >
+      The running steps are cancelled, and no further step starts, not even one with onfail.
+    </ConfirmButton>
+  );
+  const parent = { title: 'Orchestrations', link: '#/orchestrations' };
+  return (
+    <Page title={data?.sls.join(', ') ?? 'Orchestration'} parent={parent} badges={badges} actions={actions}>
+      <Failure error={error} />
+      <Await loading={loaded}>
+        {({ createdAt, startedBy, cancelledBy, steps, problems }) => (
+          <>
+            <Facts
+              facts={{
+                Started: <When at={createdAt} />,
+                By: startedBy,
+                'Cancelled by': cancelledBy,
+                ID: <code>{id}</code>,
+              }}
+            />
+            {problems ? (
+              <Problems problems={problems} />
+            ) : (
+              <Table label="Steps" rows={steps} keyOf={({ position }) => String(position)} columns={COLUMNS} />
+            )}
+          </>
+        )}
+      </Await>
+    </Page>
+  );
+}

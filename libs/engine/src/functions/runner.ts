@@ -1,0 +1,34 @@
+import { arg, ArgumentError, hostFunction } from '@saltern/contracts';
+import type { ArgumentsOf, FunctionCall, FunctionSet } from '@saltern/contracts';
+import { Dict } from '@saltern/python';
+
+export const RUNNER = {
+  summary: 'Calls the `mine.get` runner, or in an orchestration also `manage.up`, `down`, `present` or `alived`.',
+  parameters: {
+    name: arg.text.required('The runner.'),
+    arg: arg.list.default([], 'Its arguments by position.'),
+    kwarg: arg.dict.optional('Its keyword arguments, which may also be given directly.'),
+  },
+  keywords: true,
+};
+
+export function runnerCall(given: ArgumentsOf<typeof RUNNER.parameters>, keywords: Dict): FunctionCall {
+  return { fun: given.name, args: given.arg, kwargs: new Dict([...keywords, ...(given.kwarg ?? [])]) };
+}
+
+export function unknownRunner(name: string): ArgumentError {
+  return new ArgumentError(
+    `There is no runner '${name}' here. saltutil.runner has mine.get, and in an orchestration manage.up, manage.down, manage.present and manage.alived.`,
+  );
+}
+
+/** Salt's pillar files can read the mine only through this. */
+export const runnerFunctions: FunctionSet = {
+  'saltutil.runner': hostFunction({
+    ...RUNNER,
+    call(given, { keywords, minion }) {
+      if (given.name !== 'mine.get') throw unknownRunner(given.name);
+      return minion.functions.call(runnerCall(given, keywords), minion);
+    },
+  }),
+};
