@@ -78,6 +78,20 @@ describe.each(fleetFixtures())('a fleet that starts on %s', (fixture) => {
     expect(await returnOf(open.queued, 'web1')).toMatchObject({ value: 'queued' });
   });
 
+  // The first fixture is from before there were orchestrations and sessions.
+  if (open.orchestration) {
+    it('finishes the orchestration that was cut, and knows a session of salt-api', async () => {
+      await until('it has ended', async () => (await fleet.api('GET', open.orchestration)).body.finishedAt);
+      expect((await fleet.api('GET', `${open.orchestration}/results`)).body.outcome.results).toMatchObject([
+        { id: 'first', result: true },
+        { id: 'held', result: false },
+        { id: 'mend', changes: { ret: { web2: 'mended' } } },
+      ]);
+      const headers = { 'x-auth-token': testSecrets.session };
+      expect((await fleet.api('GET', '/jobs', { token: null, headers })).status).toBe(200);
+    });
+  }
+
   it('runs a stored plan on its stored snapshot', async () => {
     await new RolloutHandle(fleet, open.waiting).post('approve');
     const { greet, after } = await resultsOf(open.waiting, 'web2');

@@ -10,6 +10,7 @@ import { FIXTURES, fleetFixtures, KEEP_ALL, localCall } from './testing/fixture.
 import { dumpRedis } from './testing/redis-dump.js';
 import { plantTestKeys } from './testing/test-keys.js';
 
+const HELD = ['web1', 'web2'].map((id) => `${process.env.HOME}/${id}.held`);
 const DECADE = '3650d';
 const DAY_MS = 86_400_000;
 
@@ -48,23 +49,34 @@ async function makeHistory(): Promise<string[]> {
   return [...routes, '/v1/schedules/rare'];
 }
 
+async function orchestrate(sls: string): Promise<string> {
+  return `/v1/orchestrations/${(await api('POST', '/v1/orchestrations', { sls })).id}`;
+}
+
+async function makeOrchestrations(): Promise<string[]> {
+  const routes = [await orchestrate('orch.whole'), await orchestrate('orch.invalid')];
+  for (const route of routes) await until('it has ended', async () => (await api('GET', route)).finishedAt);
+  return routes.flatMap((route) => [route, `${route}/results`]);
+}
+
 async function callLocally(): Promise<void> {
   const metrics = ['--metrics-file', fleet.path('work/call.prom'), 'state.apply', 'failing'];
   await saltern(localCall(fleet, ...metrics));
   await saltern(localCall(fleet, 'mine.send', 'kept', 'mine_function=test.echo', 'text=here'));
 }
 
-/** One waits for approval, one has lost its worker in the middle of a command, and one is queued behind that. */
+/** One waits for approval, one is in the middle of a command, and one is queued behind that. An orchestration is in a command too. */
 async function leaveRolloutsOpen() {
   const waiting = await RolloutHandle.start(fleet, { args: ['site'], waves: 1, approval: true });
   await waiting.when('awaits approval', ({ status }) => status === 'awaiting-approval');
   const cut = await RolloutHandle.start(fleet, { target: 'web1', args: ['cut'], waitOffline: DECADE });
-  await until('it is held', () => fs.existsSync(`${process.env.HOME}/held`));
+  const orchestration = await orchestrate('orch.cut');
+  await until('both are held', () => HELD.every((file) => fs.existsSync(file)));
   const call = { function: 'test.echo', args: ['queued'] };
   const queued = await RolloutHandle.start(fleet, { target: 'web1', ...call, waitOffline: DECADE });
   const redis = fleet.redis.client();
   await until('it is queued', async () => (await redis.keys(`saltern-host:*:run-${queued.id}-main`)).length);
-  return { waiting: waiting.id, cut: cut.id, queued: queued.id };
+  return { waiting: waiting.id, cut: cut.id, queued: queued.id, orchestration };
 }
 
 async function save(facts: object): Promise<void> {
@@ -95,22 +107,30 @@ async function save(facts: object): Promise<void> {
 it('takes a fixture', async () => {
   // Nothing listens there, so the notice of the failed rollout stays in the outbox.
   const notify = { chat: { url: 'http://127.0.0.1:9/', secret: 'TESTKEY-NOT-A-SECRET-notices', endings: ['failed'] } };
-  const master = { ...KEEP_ALL, auto_accept: false, notify };
+  const master = { ...KEEP_ALL, auto_accept: false, notify, token_expire: KEEP_ALL.history_seconds };
   const seed = (empty: Fleet) => plantTestKeys(empty, ['web1', 'web2']);
   fleet = await Fleet.start({ states, pillar, workers: [], metrics: true, master, seed });
   const joinToken = await enrol();
   const { secret: apiToken } = await api('POST', '/v1/tokens', { name: 'reader', role: 'read', expiresIn: 'never' });
-  const routes = [...(await makeHistory()), '/v1/tokens', '/v1/keys', '/v1/join-tokens', '/v1/audit'];
+  const [{ token: session }] = (await api('POST', '/login', { password: apiToken })).return;
+  const routes = [
+    ...(await makeHistory()),
+    ...(await makeOrchestrations()),
+    '/v1/tokens',
+    '/v1/keys',
+    '/v1/join-tokens',
+    '/v1/audit',
+  ];
   await callLocally();
   const counted = (await fleet.scrape()).match(/^saltern_state_results_total\{sls="failing".*/gm);
   await fleet.metrics.stop();
   const open = await leaveRolloutsOpen();
   const answers = Object.fromEntries(await Promise.all(routes.map(async (route) => [route, await api('GET', route)])));
-  await Promise.all([fleet.worker('web1').kill(), fleet.worker('web2').stop(), fleet.planner.stop()]);
-  fs.rmSync(`${process.env.HOME}/held`);
+  await Promise.all([fleet.worker('web1').kill(), fleet.worker('web2').kill(), fleet.planner.stop()]);
+  for (const file of HELD) fs.rmSync(file);
   // Dropping old ledgers is what writes horizon.json. It needs no key.
   await new LedgerStore(fleet.path('hosts/web2/var/lib/saltern/workers/web2'), Buffer.alloc(32)).prune(
     Date.now() + DAY_MS,
   );
-  await save({ testSecrets: { joinToken, apiToken }, open, counted, answers });
+  await save({ testSecrets: { joinToken, apiToken, session }, open, counted, answers });
 });

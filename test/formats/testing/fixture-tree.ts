@@ -20,8 +20,15 @@ after:
   'invalid.sls': 'orphan:\n  test.nop:\n    - require: [test: nobody]\n',
   'cut.sls':
     command('before', 'echo before') +
-    command('held', 'touch "$HOME/held"; while [ -e "$HOME/held" ]; do sleep 0.1; done') +
+    command('held', 'cd; touch {{ grains.id }}.held; while [ -e {{ grains.id }}.held ]; do sleep 0.1; done') +
     command('rest', 'echo rest'),
+  'orch/whole.sls': 'all: {salt.state: [tgt: web*, sls: site]}\n',
+  'orch/invalid.sls': 'nowhere: {salt.state: [sls: site]}\n',
+  'orch/cut.sls': `
+first: {salt.function: [name: test.echo, tgt: web2, arg: [first]]}
+held: {salt.state: [tgt: web2, sls: cut, require: [salt: first]]}
+mend: {salt.function: [name: test.echo, tgt: web2, arg: [mended], onfail: [salt: held]]}
+`,
 };
 
 export const pillar = {
