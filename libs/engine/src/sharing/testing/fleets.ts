@@ -1,17 +1,17 @@
-// Random trees, and fleets whose hosts differ from each other in one or two small ways.
+// Random trees, and fleets whose hosts differ from each other in one small way, and now and then in a second.
 import { Random } from '@saltern/python';
 
 /** As YAML. The members of a row are easily taken for each other. `undefined` leaves the key out. */
-const LOOKALIKES = [
+export const LOOKALIKES = [
   ['1', '1.0', 'true', "'1'"],
   [undefined, 'null', "''", 'absent', '{}', '[]'],
   ['{x: 1, y: 2}', '{y: 2, x: 1}', '{x: 1.0, y: 2}', '{x: 1}', '[x, 1, y, 2]'],
-  ['{x: &l [1], y: *l}', '{x: [1], y: [1]}', '{x: [1], y: [2]}'],
+  ['{x: &l [1], y: *l}', '{x: [1], y: [1]}', '{x: *b, y: [1]}'],
   ['[[1], 2]', '[[1, 2]]', '["1,2"]', '[1, 2]', '["1", "2"]'],
   ['0.0', '-0.0', '0', 'false'],
   [`${'long'.repeat(20)}1`, `${'long'.repeat(20)}2`],
 ];
-const KEYS = ['a', 'b', 'c'];
+const DICTS = ['grains', 'pillar', 'opts'];
 
 /** `$D` is one of the host's dicts, `$M` its module of functions, and `$K` a key. */
 const READS = [
@@ -20,6 +20,7 @@ const READS = [
   "'$K' in $D",
   "$D['$K'] | default('unset')",
   "$D.get('$K') | yaml",
+  "[$D.get('$K'), $D.get('b')] | yaml",
   "$D.get('$K') is sameas $D.get('b')",
   "salt['$M.get']('$K:x', 'unset')",
   "salt.$M.get('$K', {'x': 5})",
@@ -32,6 +33,7 @@ const READS = [
   "salt['slsutil.renderer'](string='{{ $D.get(\"$K\") }}', default_renderer='jinja')",
   "salt['test.echo']($D).get('$K')",
   "'tree.only' in salt",
+  "salt['grains.get']('b')",
   'settings',
   '$D | length',
   "'full' if $D else 'empty'",
@@ -71,11 +73,11 @@ const CHANGES = [
 
 /** What the compile stage acts on or complains of. */
 const SHAPES = [
-  "{% if $D.get('$K') %}{{ sls }}-$N: {test.nop: [{order: soon}]}{% endif %}",
-  "{% if '$K' in $D %}\n\n{% endif %}{{ sls }}-$N: {test.nop: [{name: {{ $D.get('$K') | json }} }]}",
-  "{% if $D.get('$K') == 1 %}{{ sls }}-$N: {test.nop: [{require: [{{ sls }}-first]}]}{% endif %}",
-  "{% if $D.get('$K') == 0 %}{{ sls }}-$N: {test.nop: [{require: [missing]}]}{% endif %}",
-  "{{ sls }}-$N: {test.nop: [{seen: {{ opts.get('nodegroups') | json }} }]}",
+  "{% if $D.get('$K') %}{{ sls }}-shape: {test.nop: [{order: soon}]}{% endif %}",
+  "{% if '$K' in $D %}\n\n{% endif %}{{ sls }}-shape: {test.nop: [{name: {{ $D.get('$K') | json }} }]}",
+  "{% if $D.get('$K') == 1 %}{{ sls }}-shape: {test.nop: [{require: [{{ sls }}-first]}]}{% endif %}",
+  "{% if $D.get('$K') == 0 %}{{ sls }}-shape: {test.nop: [{require: [missing]}]}{% endif %}",
+  "{{ sls }}-shape: {test.nop: [{seen: {{ opts.get('nodegroups') | json }} }]}",
 ];
 
 const TARGETS = ["'*'", "'web*'", "'G@a:1'", "'I@b:1'", "'not db*'", "'{{ grains.id }}'"];
@@ -83,14 +85,12 @@ const TARGETS = ["'*'", "'web*'", "'G@a:1'", "'I@b:1'", "'not db*'", "'{{ grains
 const HOST_OPTIONS = ['saltenv: dev', 'pillarenv: dev', 'allow_undefined: true', 'disabled_requisites: [require]'];
 
 const CALLS = [
-  ['state.apply'],
-  ['state.apply'],
   ['state.apply', 's0,s1'],
   ['state.apply', 's1', 'test=True'],
   ['state.apply', 'saltenv=dev'],
   ['state.apply', 'pillarenv=dev'],
   ['state.apply', 'pillar={"a": {"x": 9}}'],
-  ['state.apply', 'exclude=s1'],
+  ['state.apply', 'exclude=s0'],
   ['state.show_highstate'],
   ['pillar.items'],
 ];
@@ -106,83 +106,100 @@ export interface TestHost {
   extended?: boolean;
 }
 
-export function randomFleet(seed: number) {
-  const random = new Random(seed);
-  const pick = <T>(items: readonly T[]) => items[random.below(items.length)];
-  const oneIn = (count: number) => random.below(count) === 0;
-  const several = <T>(most: number, make: (index: number) => T) =>
-    Array.from({ length: 1 + random.below(most) }, (_, index) => make(index));
-
-  function filled(text: string, number = 0) {
-    const [dict, module] = pick([
-      ['grains', 'grains'],
-      ['pillar', 'pillar'],
-      ['pillar', 'pillar'],
-      ['opts', 'config'],
-    ]);
-    const words = { $D: dict, $M: module, $K: pick(KEYS), $N: String(number) };
-    return text.replace(/\$[DMKN]/g, (mark) => words[mark]);
+class Dice extends Random {
+  pick<T>(items: readonly T[]): T {
+    return items[this.below(items.length)];
   }
-  const shown = () => `{{ (${filled(pick(oneIn(5) ? BROAD_READS : READS))}) | string | json }}`;
-  const header = (body: string) => `{% from 'map.jinja' import settings with context %}\n${body}`;
-  const withImports = (body: string) => (body.includes('(settings)') ? header(body) : body);
 
-  function stateFile(name: string, next?: string) {
-    const lines = several(2, (number) => {
-      if (oneIn(8) && number === 0) return filled(pick(CHANGES));
-      return oneIn(5) ? filled(pick(SHAPES), number) : `${name}-${number}: {test.nop: [{seen: ${shown()} }]}`;
-    });
-    const include = next && oneIn(3) ? [`include: [${next}]`] : [];
-    return withImports([...include, `${name}-first: test.nop`, ...lines].join('\n'));
+  oneIn(count: number): boolean {
+    return this.below(count) === 0;
   }
-  const top = (env: string, first: string, others: string[]) =>
-    `${env}:\n  '?*': [${first}]\n${others.map((name, index) => `  ${pick(TARGETS).replace(/'$/, `${' '.repeat(index)}'`)}: [${name}]`).join('\n')}`;
-  const map = () => filled("{% set settings = salt['$M.get']('$K', 'usual') %}");
-  const inBoth = (files: (env: string) => Record<string, string>) => ({
-    ...files('base'),
-    ...Object.fromEntries(Object.entries(files('dev')).map(([path, text]) => [`dev:${path}`, text])),
-  });
+}
 
-  const states = () => ({
-    ...inBoth((env) => ({
-      'top.sls': env === 'base' ? `${top('base', 's0', ['s1', 's2'])}\ndev: {'*': [d0]}` : top('dev', 's0', ['s1']),
-      'map.jinja': map(),
-      's0.sls': stateFile('s0', 's2'),
-      's1.sls': stateFile('s1', 's2'),
-      's2.sls': stateFile('s2'),
-      'd0.sls': stateFile('d0'),
-    })),
-  });
+/** Its templates mostly look at the key `a` of one dict, which is where the hosts differ. */
+class TreeWriter {
+  constructor(
+    private readonly dice: Dice,
+    private readonly dict: string,
+  ) {}
 
-  const rows = Array.from({ length: 3 * KEYS.length }, () => pick(LOOKALIKES));
-  const usual = rows.map(pick);
-  const pillarFiles = {};
-  const hosts = Array.from({ length: 8 }, (_, index): TestHost => {
-    const id = `${pick(['web', 'db'])}${index}`;
-    const values = usual.map((value, at) => (oneIn(5) ? pick(rows[at]) : value));
-    const [grains, pillar, opts] = [0, 1, 2].map((part) => {
-      const entries = KEYS.map((key, at) => [key, values[part * KEYS.length + at]?.replace(/([&*])l/g, `$1${key}`)]);
-      const lines = entries.filter(([, value]) => value !== undefined).map(([key, value]) => `${key}: ${value}`);
-      if (oneIn(12)) lines.push('1: numbered');
-      return oneIn(12) ? lines.reverse() : lines;
-    });
-    pillarFiles[`hosts/${id}.sls`] = [...pillar, ...(seed % 2 ? [`password: secret-of-${id}`] : [])].join('\n');
-    if (oneIn(6)) opts.push(pick(HOST_OPTIONS));
-    if (oneIn(20)) grains.push(pick(['test: true', 'state_runs_disabled: [highstate]']));
-    return { id, grains: [`id: ${id}`, ...grains].join('\n'), opts: opts.join('\n'), extended: oneIn(10) };
-  });
+  states() {
+    return this.inBothEnvironments((env) => ({
+      'top.sls': `${env}:\n  '?*': [s0]\n  ${this.dice.pick(TARGETS)}: [s1]`,
+      's0.sls': this.stateFile('s0', this.dice.oneIn(2) ? ['include: [s2]'] : []),
+      's1.sls': this.stateFile('s1'),
+      's2.sls': this.stateFile('s2'),
+    }));
+  }
 
-  const pillars = () =>
-    inBoth((env) => ({
-      ...pillarFiles,
-      'top.sls': top(env, "p0, 'hosts.{{ grains.id }}'", ['p1']).replace('I@', 'G@'),
-      'map.jinja': map(),
-      'p0.sls': withImports(oneIn(2) ? `${oneIn(4) ? filled(pick(CHANGES.slice(0, 5))) : ''}\nd: ${shown()}` : ''),
-      'p1.sls': `include: [{p2: {defaults: {given: ${shown().replace('(settings)', '(1)')} }, key: e}}]\nb: {y: [5]}`,
+  pillars(ofHosts: Record<string, string>) {
+    const { dice } = this;
+    const change = () => (dice.oneIn(4) ? this.filled(dice.pick(CHANGES)) : '');
+    return this.inBothEnvironments((env) => ({
+      ...ofHosts,
+      'top.sls': `${env}:\n  '?*': [p0, 'hosts.{{ grains.id }}']\n  ${dice.pick(TARGETS).replace('I@', 'G@')}: [p1]`,
+      'p0.sls': `${change()}\nc: {x: ${this.shown()} }`,
+      'p1.sls': `include: [{p2: {defaults: {given: ${this.shown()} }, key: d}}]\nc: {y: [5]}`,
       'p2.sls': 'given: {{ given | json }}',
     }));
+  }
 
-  const snapshots = [0, 1].map(() => ({ states: states(), pillars: pillars() }));
-  const rollouts = Array.from({ length: 3 }, (_, index) => ({ snapshot: index >> 1, words: pick(CALLS) }));
-  return { master: pick(oneIn(16) ? MASTERS : MASTERS.slice(0, -1)), hosts, snapshots, rollouts };
+  private inBothEnvironments(filesOf: (env: string) => Record<string, string>) {
+    const entries = ['base', 'dev'].flatMap((env) => {
+      const files = { ...filesOf(env), 'map.jinja': this.filled("{% set settings = salt['$M.get']('$K', 'usual') %}") };
+      return Object.entries(files).map(([path, text]) => [`${env}:${path}`, text]);
+    });
+    return Object.fromEntries(entries);
+  }
+
+  private stateFile(name: string, head: string[] = []): string {
+    const { dice } = this;
+    const line = dice.oneIn(6)
+      ? this.filled(dice.pick(CHANGES))
+      : dice.oneIn(5)
+        ? this.filled(dice.pick(SHAPES))
+        : `${name}-shown: {test.nop: [{seen: ${this.shown()} }]}`;
+    return [...head, `${name}-first: test.nop`, line].join('\n');
+  }
+
+  private shown(): string {
+    const read = this.filled(this.dice.pick(this.dice.oneIn(4) ? BROAD_READS : READS));
+    const imports = read === 'settings' ? "{% from 'map.jinja' import settings with context %}" : '';
+    return `${imports}{{ (${read}) | string | json }}`;
+  }
+
+  private filled(text: string): string {
+    const dict = this.dice.oneIn(6) ? this.dice.pick(DICTS) : this.dict;
+    const words = { $D: dict, $M: dict === 'opts' ? 'config' : dict, $K: this.dice.oneIn(8) ? 'b' : 'a' };
+    return text.replace(/\$[DMK]/g, (mark) => words[mark]);
+  }
+}
+
+/** The second rollout differs from the first in its call, and the third from the second in its snapshots. */
+export function randomFleet(seed: number) {
+  const dice = new Dice(seed);
+  const [dict, row] = [DICTS[seed % DICTS.length], LOOKALIKES[seed % LOOKALIKES.length]];
+  const pillarFiles = {};
+  const hosts = [...row, dice.pick(row)].map((value, index): TestHost => {
+    const id = `${dice.pick(['web', 'db'])}${index}`;
+    const lines = { grains: [`id: ${id}`], pillar: seed % 2 ? [`password: of-${id}`] : [], opts: [] };
+    lines[dict].push('b: &b [1]', ...(value === undefined ? [] : [`a: ${value}`]));
+    if (dice.oneIn(10)) lines[dict].push('1: numbered');
+    if (dice.oneIn(10)) lines.opts.push(dice.pick(HOST_OPTIONS));
+    if (dice.oneIn(20)) lines.grains.push(dice.pick(['test: true', 'state_runs_disabled: [highstate]']));
+    pillarFiles[`hosts/${id}.sls`] = lines.pillar.join('\n');
+    return { id, grains: lines.grains.join('\n'), opts: lines.opts.join('\n'), extended: dice.oneIn(5) };
+  });
+  const writer = new TreeWriter(dice, dict);
+  const words = CALLS[seed % CALLS.length];
+  return {
+    master: dice.pick(dice.oneIn(10) ? MASTERS : MASTERS.slice(0, -1)),
+    hosts,
+    snapshots: [0, 1].map(() => ({ states: writer.states(), pillars: writer.pillars(pillarFiles) })),
+    rollouts: [
+      { snapshot: 0, words: ['state.apply'] },
+      { snapshot: 0, words },
+      { snapshot: 1, words },
+    ],
+  };
 }
