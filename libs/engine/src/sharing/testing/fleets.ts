@@ -125,7 +125,7 @@ class TreeWriter {
 
   states() {
     return this.inBothEnvironments((env) => ({
-      'top.sls': `${env}:\n  '?*': [s0]\n  ${this.dice.pick(TARGETS)}: [s1]`,
+      'top.sls': `{% if opts.get('saltenv', 'base') == '${env}' %}\n${env}:\n  '?*': [s0]\n  ${this.dice.pick(TARGETS)}: [s1]\n{% endif %}`,
       's0.sls': this.stateFile('s0', this.dice.oneIn(2) ? ['include: [s2]'] : []),
       's1.sls': this.stateFile('s1'),
       's2.sls': this.stateFile('s2'),
