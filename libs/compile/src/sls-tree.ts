@@ -1,10 +1,8 @@
 import type { FileServer, TreeFile } from '@saltern/contracts';
 import { didYouMean, type Origin, type Place } from '@saltern/diagnostics';
-import { compareText, globMatcher, hasWildcard } from '@saltern/python';
+import { globMatcher, hasWildcard } from '@saltern/python';
+import { ANY_ENV, slsNameOf, slsNamesIn } from '@saltern/render';
 import type { Report } from './report.js';
-
-/** The environment whose folders serve any name. */
-export const ANY_ENV = '__env__';
 
 /** An SLS name, or a glob of them, where it was asked for. The command line has no origin. */
 export interface SlsReference {
@@ -17,8 +15,6 @@ export const isInitFile = ({ path }: TreeFile): boolean => path.endsWith('/init.
 
 /** The place of a problem with a file as a whole. */
 export const startOf = ({ shownAs }: TreeFile): Place => ({ path: shownAs, line: 1, column: 1 });
-
-const nameOf = (path: string) => path.replace(/(\/init)?\.sls$/, '').replaceAll('/', '.');
 
 /** A tree seen as dotted SLS names. Only a glob or a mistake makes it list the folders. */
 export class SlsTree {
@@ -47,7 +43,7 @@ export class SlsTree {
   matching(pattern: string, env: string): readonly string[] {
     if (hasWildcard(pattern)) return this.names(env).filter(globMatcher(pattern));
     const file = this.find(pattern, env);
-    return file && nameOf(file.path) === pattern ? [pattern] : [];
+    return file && slsNameOf(file.path) === pattern ? [pattern] : [];
   }
 
   /** A pattern that matches nothing stands for itself, so that it is reported as missing. */
@@ -79,12 +75,8 @@ export class SlsTree {
   }
 
   private names(env: string): readonly string[] {
-    let names = this.listings.get(env);
-    if (!names) {
-      const paths = this.files.files(env).filter((path) => path.endsWith('.sls'));
-      names = [...new Set(paths.map(nameOf))].sort(compareText);
-      this.listings.set(env, names);
-    }
+    const names = this.listings.get(env) ?? slsNamesIn(this.files, env);
+    this.listings.set(env, names);
     return names;
   }
 }

@@ -1,9 +1,10 @@
 export { copyData } from './data/copy.js';
 export { assignData, MERGE_STRATEGIES, mergeData, updateData } from './data/merge.js';
 export { carryOrigin, itemOrigin, keyOrigin, shareOrigins, valueOrigin } from './data/origins.js';
-export { traverse } from './data/traverse.js';
-export { dumpYaml, type YamlStyle } from './dump/yaml.js';
-export { FileRoots } from './files/file-roots.js';
+export { traverse, traverseFilter } from './data/traverse.js';
+export { dumpYaml } from './dump/yaml.js';
+export { ANY_ENV, FileRoots } from './files/file-roots.js';
+export { slsNameOf, slsNamesIn } from './files/sls-names.js';
 export { loadJson, parseJson } from './json/parse.js';
 export { checkSourceSize, decodeSource } from './source/decode.js';
 export { asWritten, type MappedText } from './source/mapped-text.js';

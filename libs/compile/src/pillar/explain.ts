@@ -1,7 +1,7 @@
 import { formatOrigin, nearMiss, type Origin } from '@saltern/diagnostics';
 import { Dict, equals, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin, parseArgument, traverse } from '@saltern/render';
-import { firstEntry } from '../report.js';
+import { firstEntry } from '../shapes.js';
 import type { CompiledPillar } from './pass.js';
 import { nestedUnder, type PillarLayer } from './merger.js';
 

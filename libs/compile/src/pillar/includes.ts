@@ -2,7 +2,8 @@ import type { TreeFile } from '@saltern/contracts';
 import { didYouMean, type Origin } from '@saltern/diagnostics';
 import { Dict, isTruthy, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin } from '@saltern/render';
-import { firstEntry, quotingHint, shapeOf, type Report } from '../report.js';
+import type { Report } from '../report.js';
+import { firstEntry, quotingHint, shapeOf } from '../shapes.js';
 import { isInitFile, type SlsReference, type SlsTree } from '../sls-tree.js';
 
 const OPTIONS = ['defaults', 'key'];

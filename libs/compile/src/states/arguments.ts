@@ -1,7 +1,8 @@
 import { framedNote, type Origin } from '@saltern/diagnostics';
 import { Dict, numberOf, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin } from '@saltern/render';
-import { firstEntry, quotingHint, shapeOf, type Report } from '../report.js';
+import type { Report } from '../report.js';
+import { firstEntry, quotingHint, shapeOf } from '../shapes.js';
 import type { Argument, Item, NamesEntry } from './model.js';
 import { belongsToDeclaration, isForward, isRequisiteKeyword, RequisiteReader } from './requisites.js';
 

@@ -1,7 +1,7 @@
 import { didYouMean, framedNote, type Origin } from '@saltern/diagnostics';
 import { Dict, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin, valueOrigin } from '@saltern/render';
-import { quotingHint, shapeOf } from '../report.js';
+import { quotingHint, shapeOf } from '../shapes.js';
 import { ArgumentReader } from './arguments.js';
 import type { Declaration, Item, NamedFunction, Sls, State } from './model.js';
 import { isRequisiteKeyword } from './requisites.js';

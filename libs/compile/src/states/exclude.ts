@@ -1,7 +1,8 @@
 import type { Chunk } from '@saltern/contracts';
 import { Dict, globMatcher, hasWildcard, str, type Value } from '@saltern/python';
 import { itemOrigin } from '@saltern/render';
-import { firstEntry, type Report } from '../report.js';
+import type { Report } from '../report.js';
+import { firstEntry } from '../shapes.js';
 
 function readExclusion(item: Value): { readonly kind: 'sls' | 'id'; readonly name: string } | undefined {
   if (typeof item === 'string') return { kind: 'sls', name: item };

@@ -2,7 +2,7 @@ import type { TreeFile } from '@saltern/contracts';
 import type { Origin } from '@saltern/diagnostics';
 import { Dict, str, type Value } from '@saltern/python';
 import { itemOrigin } from '@saltern/render';
-import { firstEntry, quotingHint, shapeOf } from '../report.js';
+import { firstEntry, quotingHint, shapeOf } from '../shapes.js';
 import { isInitFile, type SlsReference } from '../sls-tree.js';
 import type { Sls } from './model.js';
 

@@ -2,7 +2,8 @@ import { REQUISITE_KEYWORDS, type Requisite, type RequisiteKeyword } from '@salt
 import type { Origin } from '@saltern/diagnostics';
 import { Dict, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin } from '@saltern/render';
-import { firstEntry, quotingHint, shapeOf, type Report } from '../report.js';
+import type { Report } from '../report.js';
+import { firstEntry, quotingHint, shapeOf } from '../shapes.js';
 
 const KEYWORDS = new Set<Value>(REQUISITE_KEYWORDS);
 

@@ -3,7 +3,8 @@ import { Dict, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin } from '@saltern/render';
 import { compileTarget, targetHostOf } from '../match/target.js';
 import { TARGET_TYPES } from '../match/types.js';
-import { quotingHint, shapeOf, type Report } from '../report.js';
+import type { Report } from '../report.js';
+import { quotingHint, shapeOf } from '../shapes.js';
 import type { TopSection, TopSource } from './top-file.js';
 
 /** One item under a target: an SLS name, or a `key: value` such as `match: grain`. */

@@ -1,7 +1,8 @@
 import { didYouMean } from '@saltern/diagnostics';
 import { isTruthy, numberOf, str } from '@saltern/python';
+import { ANY_ENV } from '@saltern/render';
 import { textSetting } from '../settings.js';
-import { ANY_ENV, type SlsReference } from '../sls-tree.js';
+import type { SlsReference } from '../sls-tree.js';
 import { entryMatches, MergedTop, settingOf, type TopEntry } from './entry.js';
 import { readTopFiles, type TopSource } from './top-file.js';
 

@@ -1,8 +1,9 @@
 import type { Minion } from '@saltern/contracts';
 import { didYouMean, type Problem } from '@saltern/diagnostics';
 import { Dict, isTruthy, str } from '@saltern/python';
-import { Report, shapeOf } from '../report.js';
+import { Report } from '../report.js';
 import { choiceSetting, listSetting, textSetting } from '../settings.js';
+import { shapeOf } from '../shapes.js';
 import { SlsTree, type SlsReference } from '../sls-tree.js';
 import { entryMatches, MergedTop, type TopEntry } from './entry.js';
 import { readTopFiles, type TopSection, type TopSource } from './top-file.js';

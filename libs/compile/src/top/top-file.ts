@@ -3,8 +3,9 @@ import type { Origin } from '@saltern/diagnostics';
 import { Dict, isTruthy, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin } from '@saltern/render';
 import { renderFile } from '../render-file.js';
-import { shapeOf, type Report } from '../report.js';
+import type { Report } from '../report.js';
 import { textSetting } from '../settings.js';
+import { shapeOf } from '../shapes.js';
 import { startOf, type SlsTree } from '../sls-tree.js';
 
 /** What one top file assigns from one environment. Its shape is checked only if the section is used. */

@@ -9,7 +9,7 @@ import { servingRules, type ServingRules } from './rules.js';
 import { SettledContents } from './settled-contents.js';
 
 /** The environment, and the part of its paths, that stands for any name. */
-const ANY_ENV = '__env__';
+export const ANY_ENV = '__env__';
 const HASHED_AT_ONCE = 1024 * 1024;
 
 /**

@@ -1,4 +1,4 @@
-import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import { createHash, createHmac } from 'node:crypto';
 import { deeper } from '@saltern/diagnostics';
 import { htmlSafeJson, type Filters } from '@saltern/jinja';
 import {
@@ -17,7 +17,7 @@ import {
   withParameters,
   type Value,
 } from '@saltern/python';
-import { textOrBytes } from '../data/bytes.js';
+import { isSameSecret, textOrBytes } from '../data/bytes.js';
 
 /** The namespace of Salt's name-based UUIDs. */
 const UUID_NAMESPACE = '91633ebf1c865e33935a28061f4b480e';
@@ -34,8 +34,7 @@ const digest = (algorithm: string) =>
 const signature = (text: Value, secret: Value) => createHmac('sha256', bytesOf(secret)).update(bytesOf(text));
 
 function verifySignature(text: Value, secret: Value, claimed: Value): boolean {
-  const [ours, theirs] = [Buffer.from(signature(text, secret).digest('base64')), bytesOf(claimed)];
-  return ours.length === theirs.length && timingSafeEqual(ours, theirs);
+  return isSameSecret(Buffer.from(signature(text, secret).digest('base64')), bytesOf(claimed));
 }
 
 function uuid(name: Value): string {

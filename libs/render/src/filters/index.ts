@@ -1,6 +1,7 @@
 import { globalFunction, TemplateError, type Filters, type Tests } from '@saltern/jinja';
 import { Dict, PyFunction, str, toDict, updateDict, withParameters } from '@saltern/python';
 import { combinatoricFilters } from './combinatorics.js';
+import { dateFilters } from './dates.js';
 import { dictFilters } from './dicts.js';
 import { encodingFilters } from './encoding.js';
 import { listFilters } from './lists.js';
@@ -12,6 +13,7 @@ import { textFilters } from './text.js';
 /** The filters that Salt adds to Jinja's, but for those that serialize data or look at a host. */
 export const saltFilters: Filters = {
   ...combinatoricFilters,
+  ...dateFilters,
   ...dictFilters,
   ...encodingFilters,
   ...listFilters,

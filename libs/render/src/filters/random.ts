@@ -15,9 +15,14 @@ import {
   type Value,
 } from '@saltern/python';
 
+/** Salt seeds a sample with the digest of its seed. */
+export function seededSample(items: readonly Value[], size: number, seed: Buffer | string | undefined): Value[] {
+  const digest = seed === undefined ? undefined : createHash('sha512').update(seed).digest('hex');
+  return new Random(digest).sample(items, size);
+}
+
 function sample(items: Value, size: Value, seed: Value = null): Value {
-  const hashed = seed === null ? undefined : createHash('sha512').update(str(seed)).digest('hex');
-  return new Random(hashed).sample(toList(items), expectInt(size));
+  return seededSample(toList(items), expectInt(size), seed === null ? undefined : str(seed));
 }
 
 function randomText(size: Value): string {

@@ -1,9 +1,7 @@
-import { posix } from 'node:path';
 import type { Filter, Filters } from '@saltern/jinja';
 import {
   callValue,
   capitalize,
-  clockSeconds,
   Dict,
   expectNumber,
   expectText,
@@ -18,18 +16,17 @@ import {
   parseDecimal,
   parseInteger,
   power,
-  PyError,
   replaceMatches,
   replaceText,
   splitText,
   str,
-  strftime,
   stripText,
   toList,
   truncateFloat,
   withParameters,
   type Value,
 } from '@saltern/python';
+import { normpath } from '../functions/paths.js';
 
 function toBool(value: Value): boolean {
   if (typeof value === 'string') return ['yes', '1', 'true'].includes(value.toLowerCase());
@@ -71,32 +68,12 @@ function toSnakeCase(value: Value): string {
   return replaceMatches(expectText(value), wordStart, () => '_').toLowerCase();
 }
 
-/** Python keeps exactly two leading slashes, and no trailing one. */
-function normalPath(path: string): string {
-  return (/^\/\/(?!\/)/.test(path) ? '/' : '') + posix.normalize(path).replace(/(?<=.)\/$/, '');
-}
-
 /** Unlike in Python's own join, a later part that starts with a slash does not start the path again. */
 const pathJoin: Filter = (first, rest, kwargs) => {
   withParameters('use_posixpath?', () => null)(null, [], kwargs);
-  const [root = '', ...parts] = [first, ...rest].map((part) => normalPath(expectText(part)));
-  return normalPath(joinText([root.replace(/\/$/, ''), ...parts.map((part) => part.replace(/^\/+/, ''))], '/') || root);
+  const [root = '', ...parts] = [first, ...rest].map((part) => normpath(expectText(part)));
+  return normpath(joinText([root.replace(/\/$/, ''), ...parts.map((part) => part.replace(/^\/+/, ''))], '/') || root);
 };
-
-function formatDate(date: Value, format: Value = '%Y-%m-%d'): string {
-  const seconds = date === null ? clockSeconds() : typeof date === 'string' ? parseDate(date) : expectNumber(date);
-  return strftime(expectText(format), seconds);
-}
-
-/** Salt reads only timestamps unless timelib is installed. The forms in its manual are read here too. */
-function parseDate(text: string): number {
-  const written = /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?))?$/.exec(text);
-  const local = written && Date.parse(`${written[1]}-${written[2]}-${written[3]}T${written[4] ?? '00:00'}`) / 1000;
-  const seconds = text === 'now' ? clockSeconds() : (local ?? parseDecimal(text));
-  if (seconds === undefined)
-    throw new PyError('ValueError', 'A date must be a timestamp, or be written like 2002-12-25 18:30');
-  return seconds;
-}
 
 const methodCall: Filter = (owner, [name = null, ...args], kwargs) => {
   const method = getAttribute(owner, expectText(name));
@@ -115,7 +92,5 @@ export const textFilters: Filters = {
   to_camelcase: withParameters('uppercamel?', toCamelCase),
   to_snake_case: withParameters('', toSnakeCase),
   path_join: pathJoin,
-  strftime: withParameters('format?', formatDate),
-  date_format: withParameters('format?', formatDate),
   method_call: methodCall,
 };

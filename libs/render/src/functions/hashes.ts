@@ -1,7 +1,7 @@
-import { createHash, createHmac, getHashes, timingSafeEqual } from 'node:crypto';
+import { createHash, createHmac, getHashes } from 'node:crypto';
 import { arg, ArgumentError, dataFunction, ParameterType, type FunctionSet } from '@saltern/contracts';
 import type { Value } from '@saltern/python';
-import { textOrBytes } from '../data/bytes.js';
+import { isSameSecret, textOrBytes } from '../data/bytes.js';
 import { base64Lines } from '../dump/nodes.js';
 
 export const bytesArgument = new ParameterType('text or bytes', (value: Value) =>
@@ -22,13 +22,11 @@ function algorithmNamed(name: string): string {
   throw new ArgumentError(`There is no hash algorithm '${name}'`);
 }
 
-export const hexDigest = (data: Buffer | string, algorithm: string): string =>
+const hexDigest = (data: Buffer, algorithm: string): string =>
   createHash(algorithmNamed(algorithm)).update(data).digest('hex');
 
 const sign = (args: { string: Buffer; shared_secret: Buffer }, algorithm = 'sha256') =>
   createHmac(algorithmNamed(algorithm), args.shared_secret).update(args.string).digest();
-
-const isSame = (one: Buffer, other: Buffer) => one.length === other.length && timingSafeEqual(one, other);
 
 const converting = (summary: string, convert: (data: Buffer) => Value) =>
   dataFunction({ summary, parameters: { instr: INPUT }, call: ({ instr }) => convert(instr) });
@@ -59,14 +57,14 @@ export const hashFunctions: FunctionSet = {
   'hashutil.hmac_signature': dataFunction({
     summary: 'Checks an HMAC-SHA256 that is written in base64.',
     parameters: { ...SIGNED, challenge_hmac: SIGNATURE },
-    call: (args) => isSame(sign(args), Buffer.from(args.challenge_hmac, 'base64')),
+    call: (args) => isSameSecret(sign(args), Buffer.from(args.challenge_hmac, 'base64')),
   }),
   'hashutil.github_signature': dataFunction({
     summary: 'Checks an HMAC that is written as `algorithm=hexadecimal`.',
     parameters: { ...SIGNED, challenge_hmac: SIGNATURE },
     call(args) {
       const [algorithm = '', claimed = ''] = args.challenge_hmac.split('=');
-      return isSame(Buffer.from(sign(args, algorithm).toString('hex')), Buffer.from(claimed));
+      return isSameSecret(Buffer.from(sign(args, algorithm).toString('hex')), Buffer.from(claimed));
     },
   }),
   'random.hash': dataFunction({

@@ -13,7 +13,7 @@ function dirname(whole: string): string {
 }
 
 /** POSIX gives exactly two leading slashes a meaning of their own. */
-function normpath(whole: string): string {
+export function normpath(whole: string): string {
   const normal = path.normalize(whole).replace(/(?<=.)\/$/, '');
   return /^\/\/(?!\/)/.test(whole) ? `/${normal}` : normal;
 }

@@ -2,8 +2,9 @@ import { randomInt, randomUUID } from 'node:crypto';
 import { arg, ArgumentError, dataFunction, ParameterType, type FunctionSet } from '@saltern/contracts';
 import { HASH_SCHEMES, hashPassword } from '@saltern/host/accounts';
 import { createHost } from '@saltern/host/process';
-import { allowItems, isInt, Random, str, strftime, toList, type Value } from '@saltern/python';
-import { bytesArgument, hexDigest } from './hashes.js';
+import { allowItems, isInt, Random, str, strftime, toList } from '@saltern/python';
+import { seededSample } from '../filters/random.js';
+import { bytesArgument } from './hashes.js';
 
 const CHARACTERS = {
   lowercase: 'abcdefghijklmnopqrstuvwxyz',
@@ -22,11 +23,6 @@ const uses = (kind: string, usual = true) => arg.flag.default(usual, `Whether to
 function drawBelow(limit: number, seed: number | bigint | string | undefined): number {
   if (limit <= 0) throw new ArgumentError('There is no number in this range');
   return new Random(seed).below(limit);
-}
-
-/** Salt seeds a sample with the digest of its seed. */
-function sample(items: Value[], size: number, seed: Buffer | undefined): Value[] {
-  return new Random(seed && hexDigest(seed, 'sha512')).sample(items, size);
 }
 
 /** Functions that read a random source or the clock. */
@@ -74,7 +70,7 @@ export const chanceFunctions: FunctionSet = {
     summary: 'Returns some items of a list, chosen at random.',
     volatile: true,
     parameters: { value: ITEMS, size: arg.integer.required('How many.'), seed: bytesArgument.optional(SEED) },
-    call: ({ value, size, seed }) => sample(toList(value), size, seed),
+    call: ({ value, size, seed }) => seededSample(toList(value), size, seed),
   }),
   'random.shuffle': dataFunction({
     summary: 'Returns the items of a list in a random order.',
@@ -82,7 +78,7 @@ export const chanceFunctions: FunctionSet = {
     parameters: { value: ITEMS, seed: bytesArgument.optional(SEED) },
     call({ value, seed }) {
       const items = toList(value);
-      return sample(items, items.length, seed);
+      return seededSample(items, items.length, seed);
     },
   }),
   'random.shadow_hash': dataFunction({

@@ -3,6 +3,7 @@ import { arg, dataFunction, HostError, type FileServer, type FunctionSet, type M
 import { andThen, compareText, Dict, type Eventually, type Value } from '@saltern/python';
 import { textOrBytes } from '../data/bytes.js';
 import { defaultEnv, findSaltUrl, isSaltUrl } from '../files/salt-url.js';
+import { slsNamesIn } from '../files/sls-names.js';
 import { readSource } from '../source/read.js';
 
 const saltenv = arg.text.optional('The environment. By default the `saltenv` option, or `base`.');
@@ -58,11 +59,7 @@ export const treeFunctions: FunctionSet = {
   'cp.list_states': dataFunction({
     summary: 'Returns the names of all SLS files.',
     parameters: { saltenv },
-    call(args, { minion }) {
-      const files = minion.files.files(args.saltenv || defaultEnv(minion)).filter((each) => each.endsWith('.sls'));
-      const names = files.map((each) => each.replace(/(?:\/init)?\.sls$/, '').replaceAll('/', '.'));
-      return [...new Set(names)].sort(compareText);
-    },
+    call: (args, { minion }) => slsNamesIn(minion.files, args.saltenv || defaultEnv(minion)),
   }),
   'cp.get_file_str': dataFunction({
     summary: "Returns a file's text, or False if there is no such file.",

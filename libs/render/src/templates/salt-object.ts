@@ -90,7 +90,7 @@ export function callFunction(minion: Minion, fun: string, args: readonly Value[]
   );
 }
 
-export function requireAllDefined(value: Value, depth = 0): void {
+function requireAllDefined(value: Value, depth = 0): void {
   spend();
   if (typeof value !== 'object') return;
   const children = value instanceof Dict ? value.values() : sequenceOf(value);

@@ -1,7 +1,7 @@
 import { prettyPrint, requireDefined, type CallSite, type Filter, type Filters } from '@saltern/jinja';
 import { Dict, dumpJson, isTruthy, PyError, PyObject, str, typeName, withParameters } from '@saltern/python';
 import type { Value } from '@saltern/python';
-import { traverse } from '../data/traverse.js';
+import { traverseFilter } from '../data/traverse.js';
 import { scalarNodeOf } from '../dump/nodes.js';
 import { escaped } from '../dump/scalar-style.js';
 import { dumpXml } from '../dump/xml.js';
@@ -80,8 +80,5 @@ export const serializerFilters: Filters = {
   yaml_dquote: withParameters('', doubleQuoted),
   yaml_squote: withParameters('', singleQuoted),
   yaml_encode: withParameters('', encodeScalar),
-  traverse: withParameters('key default? delimiter?', (value, key, fallback = null, delimiter = ':') => {
-    const found = traverse(value, key, str(delimiter));
-    return found === undefined ? fallback : found;
-  }),
+  traverse: traverseFilter,
 };

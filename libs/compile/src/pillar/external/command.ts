@@ -2,7 +2,7 @@ import { arg, ArgumentError, HostError } from '@saltern/contracts';
 import { SourceFile } from '@saltern/diagnostics';
 import { Dict, isTruthy, str, toDict, type Value } from '@saltern/python';
 import { asWritten, parseJson, parseYaml } from '@saltern/render';
-import { shapeOf } from '../../report.js';
+import { shapeOf } from '../../shapes.js';
 import { externalFailure, plainIdOf, settingsOf, type ExternalContext, type ExternalPillar } from './context.js';
 
 const PARAMETERS = { command: arg.text.required("The command. %s stands for the host's ID.") };

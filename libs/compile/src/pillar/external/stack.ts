@@ -3,11 +3,11 @@ import { expandGlob } from '@saltern/config';
 import type { Minion, TreeFile } from '@saltern/contracts';
 import { ProblemError, SourceFile } from '@saltern/diagnostics';
 import { isFile } from '@saltern/host/files';
-import { Dict, PyFunction, sequenceOf, str, toDict, withParameters, type Value } from '@saltern/python';
-import { copyData, FileRoots, parseYaml, renderData, renderText, traverse } from '@saltern/render';
-import { shapeOf } from '../../report.js';
+import { callMethod, Dict, PyFunction, sequenceOf, str, toDict, withParameters, type Value } from '@saltern/python';
+import { ANY_ENV, copyData, FileRoots, parseYaml, renderData, renderText, traverse, traverseFilter } from '@saltern/render';
 import { textSetting } from '../../settings.js';
-import { ANY_ENV, startOf } from '../../sls-tree.js';
+import { shapeOf } from '../../shapes.js';
+import { startOf } from '../../sls-tree.js';
 import { externalFailure, type ExternalContext, type ExternalPillar } from './context.js';
 import { mergeLayer } from './stack-merge.js';
 
@@ -92,13 +92,7 @@ async function applyConfiguration(context: ExternalContext, location: string, st
 }
 
 function variablesOf({ minion: { config, grains }, pillar }: ExternalContext, location: string): Dict {
-  const follow = withParameters<null>(
-    'data key default? delimiter?',
-    (_, data, key, fallback = null, delimiter = ':') => {
-      const found = traverse(data ?? null, key ?? null, str(delimiter));
-      return found === undefined ? fallback : found;
-    },
-  );
+  const follow = withParameters<null>('data key default? delimiter?', (_, data, ...args) => callMethod(traverseFilter, data ?? null, ...args));
   return toDict({
     __opts__: config.opts,
     __grains__: grains,
