@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { decodeValue, Dict } from '@saltern/python';
+import { decodeValue, Dict, toDict } from '@saltern/python';
 import { matchHosts } from './match-hosts.js';
 
 it.each([
@@ -10,4 +10,13 @@ it.each([
   const bench = { config: { opts: new Dict() }, profile: ({ id }) => ({ grains: new Dict([['os', systems[id]]]) }) };
   const hosts = Object.keys(systems).map((id) => ({ id }));
   expect(await matchHosts(bench as never, { target: { expression, type }, hosts } as never)).toEqual(expected);
+});
+
+it('takes node groups written as a list, as a top file does', async () => {
+  const bench = {
+    config: { opts: toDict({ nodegroups: [{ web: 'web*' }] }) },
+    profile: () => ({ grains: new Dict() }),
+  };
+  const request = { target: { expression: 'web', type: 'nodegroup' }, hosts: [{ id: 'db1' }, { id: 'web1' }] };
+  expect(await matchHosts(bench as never, request as never)).toEqual(['web1']);
 });

@@ -42,7 +42,9 @@ function siteOf({ id, grains, opts, extended }: TestHost, trees, config: Config,
 const host = (id: string, grains = ''): TestHost => ({ id, grains: `id: ${id}\n${grains}`, opts: '' });
 
 /** All that leaves the planner: the job with its plan, pillar and grains, or the problems, and the warnings. */
-const textOf = async (words: string[], site) => encodeWire(await prepare(parseCall(words), site));
+async function textOf(words: string[], site) {
+  return encodeWire(await prepare(parseCall(words), site)).replace(/"startedAt":\d+/, '');
+}
 
 /** How many files and plans each host had to make for itself, and what it got. */
 async function compileFleet(files, hosts: TestHost[], shared = new SharedResults()) {
@@ -94,10 +96,15 @@ describe('over random trees and fleets', () => {
 
 describe('what is shared', () => {
   it.each(LOOKALIKES.map((row) => [row]))('tells apart %j', async (row) => {
-    const states = { 'top.sls': TOP, 'main.sls': showing("[grains.get('a', 'unset'), grains.b] | yaml") };
-    const hosts = row.map((value) => host('web1', `b: &b [1]\n${value === undefined ? '' : `a: ${value}`}`));
-    const { computed } = await compileFleet({ states }, hosts);
-    expect(computed.slice(1)).toEqual(row.slice(1).map(() => 2));
+    const states = { 'top.sls': TOP, 'main.sls': showing("[pillar.get('a', 'unset'), pillar.b] | yaml") };
+    const files = row.map((value, at) => [`web${at}.sls`, `b: &b [1]\n${value === undefined ? '' : `a: ${value}`}`]);
+    const pillars = { 'top.sls': "base: {'*': [{{ grains.id }}]}", ...Object.fromEntries(files) };
+    const { texts } = await compileFleet(
+      { states, pillars },
+      row.map((_, at) => host(`web${at}`)),
+    );
+    const plans = texts.map((text) => JSON.parse(text).r.job.split('\n')[2]);
+    expect(new Set(plans).size).toBe(row.length);
   });
 
   it('makes one plan for the hosts that agree on what it read, and gives each its own pillar', async () => {

@@ -1,4 +1,15 @@
-import { Dict, isInt, PyError, PyObject, sequenceOf, str, Tuple, typeName, withParameters, type Value } from '@saltern/python';
+import {
+  Dict,
+  isInt,
+  PyError,
+  PyObject,
+  sequenceOf,
+  str,
+  Tuple,
+  typeName,
+  withParameters,
+  type Value,
+} from '@saltern/python';
 import { parseArgument } from '../yaml/argument.js';
 
 const INDEX = /^\s*[-+]?\d+(?:_\d+)*\s*$/;
@@ -15,10 +26,13 @@ export function traverse(data: Value, path: Value, delimiter = ':'): Value | und
   return found;
 }
 
-export const traverseFilter = withParameters('key default? delimiter?', (data, key, fallback = null, delimiter = ':') => {
-  const found = traverse(data, key, str(delimiter));
-  return found === undefined ? fallback : found;
-});
+export const traverseFilter = withParameters(
+  'key default? delimiter?',
+  (data, key, fallback = null, delimiter = ':') => {
+    const found = traverse(data, key, str(delimiter));
+    return found === undefined ? fallback : found;
+  },
+);
 
 function stepsOf(path: Value, delimiter: string): readonly Value[] {
   if (delimiter === '') throw new PyError('ValueError', 'The delimiter of a key path cannot be empty');

@@ -1,5 +1,14 @@
 import type { Filters } from '@saltern/jinja';
-import { clockSeconds, expectNumber, expectText, parseDecimal, PyError, strftime, withParameters, type Value } from '@saltern/python';
+import {
+  clockSeconds,
+  expectNumber,
+  expectText,
+  parseDecimal,
+  PyError,
+  strftime,
+  withParameters,
+  type Value,
+} from '@saltern/python';
 
 function formatDate(date: Value, format: Value = '%Y-%m-%d'): string {
   const seconds = date === null ? clockSeconds() : typeof date === 'string' ? parseDate(date) : expectNumber(date);

@@ -4,7 +4,16 @@ import type { Minion, TreeFile } from '@saltern/contracts';
 import { ProblemError, SourceFile } from '@saltern/diagnostics';
 import { isFile } from '@saltern/host/files';
 import { callMethod, Dict, PyFunction, sequenceOf, str, toDict, withParameters, type Value } from '@saltern/python';
-import { ANY_ENV, copyData, FileRoots, parseYaml, renderData, renderText, traverse, traverseFilter } from '@saltern/render';
+import {
+  ANY_ENV,
+  copyData,
+  FileRoots,
+  parseYaml,
+  renderData,
+  renderText,
+  traverse,
+  traverseFilter,
+} from '@saltern/render';
 import { textSetting } from '../../settings.js';
 import { shapeOf } from '../../shapes.js';
 import { startOf } from '../../sls-tree.js';
@@ -92,7 +101,9 @@ async function applyConfiguration(context: ExternalContext, location: string, st
 }
 
 function variablesOf({ minion: { config, grains }, pillar }: ExternalContext, location: string): Dict {
-  const follow = withParameters<null>('data key default? delimiter?', (_, data, ...args) => callMethod(traverseFilter, data ?? null, ...args));
+  const follow = withParameters<null>('data key default? delimiter?', (_, data, ...args) =>
+    callMethod(traverseFilter, data ?? null, ...args),
+  );
   return toDict({
     __opts__: config.opts,
     __grains__: grains,
