@@ -22,12 +22,7 @@ import { UpdateStreams } from './http/update-streams.service.js';
 import { KeysModule } from './keys/keys.module.js';
 import { PlannerLog } from './log.js';
 import { MineService } from './mine/mine.service.js';
-import { OrchestrationHistory } from './orchestrations/history.service.js';
-import { OrchestrationService } from './orchestrations/orchestration.service.js';
-import { OrchestrationsController } from './orchestrations/orchestrations.controller.js';
-import { OrchestrationRetention } from './orchestrations/retention.service.js';
-import { StepRollouts } from './orchestrations/step-rollouts.service.js';
-import { OrchestrationSupervisor } from './orchestrations/supervisor.service.js';
+import { ORCHESTRATION_PROVIDERS, OrchestrationsController } from './orchestrations/index.js';
 import { CommandService } from './rollouts/command.service.js';
 import { HistoryService } from './rollouts/history.service.js';
 import { HostSelector } from './rollouts/host-selector.service.js';
@@ -72,7 +67,7 @@ export interface Foundations {
     ...[Gate, UpdateStreams, TokenService, SessionService, AuditService],
     ...[ThreadPool, CompileService, MineService, HostDirectory, TargetService, HostSelector, WorkerService],
     ...[LaunchService, CommandService, HistoryService, SlowestService, UpdateStream, Supervisor, HostWork],
-    ...[OrchestrationService, OrchestrationHistory, OrchestrationSupervisor, OrchestrationRetention, StepRollouts],
+    ...ORCHESTRATION_PROVIDERS,
     ...[ScheduleService, TickService, WebhookService, NoticeService, RetentionService, UpkeepService],
     ...SALT_API_PROVIDERS,
   ],

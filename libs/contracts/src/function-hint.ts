@@ -5,6 +5,7 @@ const INSTEAD_OF_PUBLISH =
 
 /** Advice for a function, or a module of them, that Saltern leaves out on purpose. */
 export function replacementFor(name: string): string | undefined {
+  if (/^state\.orch(estrate)?$/.test(name)) return 'An orchestration runs on the planner: use saltern orchestrate.';
   return name === 'publish' || name.startsWith('publish.') ? INSTEAD_OF_PUBLISH : undefined;
 }
 

@@ -1,7 +1,6 @@
 // How the returns of a step's hosts add up to the step's own result, with Salt's `changes`.
 import { ExitCode, type CallOutcome, type Outcome } from '@saltern/contracts';
-import { returnValue } from '@saltern/output';
-import { Dict } from '@saltern/python';
+import { KeptReturns } from './kept-returns.js';
 import type { FunctionStep, StateStep } from './step-arguments.js';
 import type { HostReturn, StepRollout } from './step-order.js';
 
@@ -22,7 +21,7 @@ const HEADINGS = {
 type Verdict = keyof typeof HEADINGS;
 
 class Tally {
-  readonly returns = new Dict();
+  readonly returns = new KeptReturns();
   private readonly hosts = new Map<Verdict, string[]>();
 
   constructor(private readonly step: StateStep | FunctionStep) {}
@@ -32,9 +31,8 @@ class Tally {
     const outcome = await each.outcome();
     const verdict = outcome && each.status !== 'cancelled' ? judge(outcome) : this.withoutReturn(each);
     this.note(each.host, verdict);
-    if (outcome && verdict !== 'unchanged') this.returns.set(each.host, returnValue(outcome));
-    // Salt's stand-in for a return that never came.
-    else if (verdict === 'silent') this.returns.set(each.host, false);
+    if (outcome && verdict !== 'unchanged') this.returns.add(each.host, outcome);
+    else if (verdict === 'silent') this.returns.addSilent(each.host);
   }
 
   note(host: string, verdict: Verdict): void {
@@ -91,7 +89,8 @@ export async function stateOutcome(step: StateStep, rollout: StepRollout | undef
     if (each.unchanged) tally.note(each.host, 'unchanged');
     else await tally.add(each, judgeStates);
   }
-  const changes = tally.returns.size > 0 ? { out: 'highstate', ret: tally.returns } : undefined;
+  const ret = tally.returns.byHost;
+  const changes = ret.size > 0 ? { out: 'highstate', ret } : undefined;
   const result = tally.passes(step.allow_fail) && (test && changes ? null : true);
   return { result, comment: tally.comment(rollout.id), changes };
 }
@@ -101,6 +100,7 @@ export async function functionOutcome(step: FunctionStep, rollout: StepRollout |
   if (!rollout) return { result: false, comment: noMatch(step) };
   const tally = new Tally(step);
   for (const each of rollout.hosts) await tally.add(each, judgeFunction);
-  const changes = tally.returns.size > 0 ? { ret: tally.returns } : undefined;
+  const ret = tally.returns.byHost;
+  const changes = ret.size > 0 ? { ret } : undefined;
   return { result: changes !== undefined && tally.passes(0), comment: tally.comment(rollout.id), changes };
 }

@@ -11,6 +11,8 @@ export interface Selection {
   readonly trigger: Trigger;
   /** Take only this many of the hosts, at random, and online ones first. */
   readonly subset?: number;
+  /** A survey that the caller has just made, for many targets in a row. */
+  readonly fleet?: Fleet;
 }
 
 export class NoHostMatches extends UnprocessableEntityException {}
@@ -37,7 +39,7 @@ export class HostSelector {
   ) {}
 
   async select(target: Target, trees: Trees, selection: Selection): Promise<string[]> {
-    const fleet = await this.directory.now();
+    const fleet = selection.fleet ?? (await this.directory.now());
     const isList = target.type === 'list' && target.expression.length > 0;
     const hosts = isList ? this.listed(target, fleet, selection) : await this.matched(target, trees, fleet, selection);
     return selection.subset === undefined ? hosts : pickAtRandom(hosts, selection.subset, fleet);

@@ -1,0 +1,74 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { ArgumentError, type FunctionCall } from '@saltern/contracts';
+import { ProblemError } from '@saltern/diagnostics';
+import { orchestratorId, readOrchestrationCall, type PlannedStep, type StepOrder } from '@saltern/orchestration';
+import { decodeWire, encodeWire } from '@saltern/python';
+import type { NewOrchestration, Orchestration, OrchestrationStep, Trees } from '@saltern/queue';
+import { hasRole, hostFilter, requireFunctions } from '../auth/permissions.js';
+import { ThreadPool } from '../compile/thread-pool.js';
+import { HostDirectory, refOf } from '../hosts/host-directory.js';
+import type { Principal } from '../http/access.js';
+import { HostSelector, NoHostMatches, type Selection } from '../rollouts/host-selector.service.js';
+import { PlannerSettings } from '../settings.js';
+
+/** An orchestration that is ready to be stored, and has no ID yet. */
+export interface Draft extends Omit<NewOrchestration, 'orchestration' | 'progress'> {
+  readonly asked: Omit<Orchestration, 'id' | 'createdAt'>;
+}
+
+function waitingStep({ order, ...step }: PlannedStep, position: number): OrchestrationStep {
+  return { position, ...step, status: 'waiting', rollouts: [] };
+}
+
+const failsAtItsTurn = (error: unknown) =>
+  error instanceof NoHostMatches || error instanceof ProblemError || error instanceof ArgumentError;
+
+/** Has an orchestration rendered from a new snapshot, and checks its steps against the caller's limits. */
+@Injectable()
+export class OrchestrationDrafter {
+  constructor(
+    @Inject(ThreadPool) private readonly pool: ThreadPool,
+    @Inject(HostDirectory) private readonly directory: HostDirectory,
+    @Inject(HostSelector) private readonly selector: HostSelector,
+    @Inject(PlannerSettings) private readonly settings: PlannerSettings,
+  ) {}
+
+  async draft(call: string, caller: Principal): Promise<Draft> {
+    const sls = [...readOrchestrationCall(decodeWire(call) as FunctionCall).sls];
+    const planner = orchestratorId(this.settings.config);
+    const [trees, fleet] = await Promise.all([this.pool.call('snapshot', undefined), this.directory.now()]);
+    const isOwn = hostFilter(caller);
+    const hosts = [...fleet.values()].flatMap((host) =>
+      isOwn(host.id) ? { ...refOf(host), online: host.online } : [],
+    );
+    const request = { planner, trees, call, hosts, mayUsePlanner: hasRole(caller, 'admin') };
+    const { steps, score, test, problems } = await this.pool.call('orchestrate', request);
+    const orders = steps.flatMap(({ order }) => order ?? []);
+    const functions = [...new Set(orders.map((order) => order.function))];
+    const by = { name: caller.name, targets: caller.targets, functions: caller.functions };
+    return {
+      asked: { sls, test, planner, functions, startedBy: caller.name, trees },
+      steps: steps.map(waitingStep),
+      hosts: await this.permittedHosts(orders, trees, { by, trigger: 'orchestration', fleet }),
+      problems: encodeWire(problems),
+      brief: score === undefined ? undefined : { by, score },
+    };
+  }
+
+  /**
+   * Refuses the whole orchestration if any step, as things stand, is beyond the token. Each step selects its hosts again
+   * when it starts, under the same limits, because earlier steps may add hosts or change their grains.
+   */
+  private async permittedHosts(orders: readonly StepOrder[], trees: Trees, selection: Selection): Promise<string[]> {
+    for (const order of orders) requireFunctions(selection.by, order);
+    const hosts = new Set<string>();
+    for (const target of new Map(orders.map(({ target }) => [JSON.stringify(target), target])).values()) {
+      try {
+        for (const host of await this.selector.select(target, trees, selection)) hosts.add(host);
+      } catch (error) {
+        if (!failsAtItsTurn(error)) throw error;
+      }
+    }
+    return [...hosts];
+  }
+}
