@@ -1,10 +1,11 @@
 import { option } from '@saltern/config';
-import { arg, HostError } from '@saltern/contracts';
+import { arg, HostError, type Config } from '@saltern/contracts';
 import { formatData } from '@saltern/output';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { examples } from '../../examples.js';
 import { openOutput, outputStyle } from '../../output-flags.js';
 import { addSaltFlags, LOGIN_FLAGS, MINION_FLAGS } from '../../salt-tools/flags.js';
+import { linkName } from '../../salt-tools/links.js';
 import { keepAsText, splitCalls, type TypedCall } from './calls.js';
 import { ApiClient, ApiError } from './client.js';
 import { Follower } from './follow.js';
@@ -86,9 +87,16 @@ async function runSeveral(client: ApiClient, request: Request, calls: readonly T
   }
 }
 
-async function run(target: string, fun: string | undefined, words: string[], flags: RunFlags): Promise<void> {
-  if (fun === undefined && !flags.previewTarget) throw new HostError("missing required argument 'function'");
-  const client = ApiClient.open(flags);
+/** Salt's master file can switch these on for every command. */
+function flagsIn(config: Config): Pick<RunFlags, 'showJid' | 'summary'> {
+  const isOn = (name: string) => option(config, name, arg.flag.default(false, '')) || undefined;
+  return linkName() ? { showJid: isOn('show_jid'), summary: isOn('cli_summary') } : {};
+}
+
+async function run(target: string, fun: string | undefined, words: string[], typed: RunFlags): Promise<void> {
+  if (fun === undefined && !typed.previewTarget) throw new HostError("missing required argument 'function'");
+  const client = ApiClient.open(typed);
+  const flags = { ...flagsIn(client.config), ...typed };
   const asked = rolloutRequest(target, fun ?? '', words, flags);
   if (flags.previewTarget)
     return openOutput(flags)(formatData(await match(client, asked, flags.subset), outputStyle(flags, client.config)));
