@@ -1,4 +1,4 @@
-// Simulated hosts: real workers, each with its own keys, Redis user, connections and ledger, that share one process.
+// Simulated hosts: real workers, each with its own keys, Redis user, connections and ledger, that share processes.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -8,21 +8,29 @@ import { bytesOfLastRollout, cpuSeconds, peakMiB, redisUsage } from './usage.mjs
 
 const STATES = 100;
 const TREE = { 'same.sls': testStates(STATES), 'own.sls': testStates(STATES, 'grains.id') };
+const HOST_PROCESSES = 2;
 const PROBE_MS = 25;
 const IDLE_SECONDS = 10;
 const MIB = 1024 * 1024;
 
+/** Shares the hosts among the processes, and gives `work` their pids. */
 async function withHosts(fleet, hosts, work) {
   const program = await bundle('bench/fleet/host-process.mjs', fleet.path('host-process.mjs'));
-  const child = fork(program, [fleet.path('hosts'), fleet.planners[0].url, ...hosts], { execArgv: [] });
-  const exited = once(child, 'exit');
+  const processes = Array.from({ length: HOST_PROCESSES }, (_, number) => {
+    const share = hosts.filter((_, index) => index % HOST_PROCESSES === number);
+    const args = [fleet.path('hosts'), fleet.planners[0].url, ...share];
+    const child = fork(program, args, { execArgv: ['--max-semi-space-size=64'] });
+    return { child, exited: once(child, 'exit') };
+  });
   try {
-    const [news] = await Promise.race([once(child, 'message'), exited]);
-    if (news !== 'ready') throw new Error('The simulated hosts did not start');
-    return await work(child.pid);
+    const news = await Promise.all(
+      processes.map(({ child, exited }) => Promise.race([once(child, 'message'), exited])),
+    );
+    if (news.some(([word]) => word !== 'ready')) throw new Error('The simulated hosts did not start');
+    return await work(processes.map(({ child }) => child.pid));
   } finally {
-    if (child.connected) child.disconnect();
-    await exited;
+    for (const { child } of processes) if (child.connected) child.disconnect();
+    await Promise.all(processes.map(({ exited }) => exited));
   }
 }
 
@@ -41,10 +49,11 @@ async function whileProbing(fleet, work) {
 }
 
 /** What `work` gives, and what each part used meanwhile. */
-async function costOf({ fleet, redis, hostsPid }, work) {
+async function costOf({ fleet, redis, hostPids }, work) {
   const read = async () => {
     const { cpuSeconds: redisCpu, commands } = await redisUsage(redis);
-    const [plannerCpu, hostsCpu] = [fleet.planner.pid, hostsPid].map(cpuSeconds);
+    const plannerCpu = cpuSeconds(fleet.planner.pid);
+    const hostsCpu = hostPids.reduce((sum, pid) => sum + cpuSeconds(pid), 0);
     return { seconds: performance.now() / 1000, plannerCpu, hostsCpu, redisCpu, commands };
   };
   const before = await read();
@@ -58,7 +67,8 @@ async function rollOut(site, sls) {
   const run = () => costOf(site, () => runOnAll(fleet, 'state.apply', sls));
   const { result, ...cost } = await whileProbing(fleet, run);
   checkReturns(result, hosts, unchanged(STATES));
-  return cost;
+  const [{ createdAt, finishedAt }] = (await fleet.api('GET', '/v1/rollouts?limit=1')).body.items;
+  return { ...cost, rolloutSeconds: (finishedAt - createdAt) / 1000 };
 }
 
 export function measureScale(count) {
@@ -66,8 +76,8 @@ export function measureScale(count) {
   return withFleet({ states: TREE, workers: [] }, async (fleet) => {
     const redis = fleet.redis.client();
     const empty = await redisUsage(redis);
-    return withHosts(fleet, hosts, async (hostsPid) => {
-      const site = { fleet, redis, hosts, hostsPid };
+    return withHosts(fleet, hosts, async (hostPids) => {
+      const site = { fleet, redis, hosts, hostPids };
       const idle = await costOf(site, () => sleep(IDLE_SECONDS * 1000));
       const joined = await redisUsage(redis);
       const same = await rollOut(site, 'same');

@@ -85,6 +85,9 @@ export class HostWork {
   /** Sends the host its current step, unless it has it already, and waits for the end. */
   async run(assignment: Assignment, run: HostRun, options: RunOptions): Promise<FinishedStep | UnfinishedStep> {
     const { id } = assignment.rollout;
+    // A whole wave starts at once.
+    await ownTurn();
+    options.signal?.throwIfAborted();
     for (let tries = 1; ; tries += 1) {
       try {
         const end = await (assignment.isPing ? this.ping(run.host) : this.follow(assignment.rollout, run, options));

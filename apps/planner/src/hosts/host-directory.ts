@@ -4,7 +4,8 @@ import type { HostRef } from '../compile/protocol.js';
 
 export type Fleet = ReadonlyMap<string, RegisteredHost>;
 
-const RECENT_MS = 1000;
+/** A survey takes longer for a larger fleet, and so serves for longer. */
+const RECENT_MS = { least: 1000, forEachHost: 3 };
 
 export function refOf({ id, profileHash = 'unknown' }: RegisteredHost): HostRef {
   return { id, profileHash };
@@ -14,15 +15,21 @@ export function refOf({ id, profileHash = 'unknown' }: RegisteredHost): HostRef 
 @Injectable()
 export class HostDirectory {
   private survey: { readonly at: number; readonly fleet: Promise<Fleet> } | undefined;
+  private hostCount = 0;
 
   constructor(@Inject(FleetLink) private readonly link: FleetLink) {}
 
   recent(): Promise<Fleet> {
-    return this.survey && performance.now() - this.survey.at < RECENT_MS ? this.survey.fleet : this.now();
+    const scaledMs = Math.min(this.hostCount * RECENT_MS.forEachHost, this.link.timings.offlineMs / 3);
+    const recentMs = Math.max(RECENT_MS.least, scaledMs);
+    return this.survey && performance.now() - this.survey.at < recentMs ? this.survey.fleet : this.now();
   }
 
   now(): Promise<Fleet> {
-    const fleet = this.link.hosts.list().then((hosts) => new Map(hosts.map((host) => [host.id, host])));
+    const fleet = this.link.hosts.list().then((hosts) => {
+      this.hostCount = hosts.length;
+      return new Map(hosts.map((host) => [host.id, host]));
+    });
     this.survey = { at: performance.now(), fleet };
     return fleet;
   }

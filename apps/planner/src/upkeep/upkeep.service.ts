@@ -7,6 +7,7 @@ import { OrchestrationRetention } from '../orchestrations/retention.service.js';
 import { OrchestrationSupervisor } from '../orchestrations/supervisor.service.js';
 import { ScheduleService } from '../schedules/schedule.service.js';
 import { TickService } from '../schedules/tick.service.js';
+import { PlannerSettings } from '../settings.js';
 import { RetentionService } from './retention.service.js';
 
 const MINUTE = 60_000;
@@ -26,6 +27,7 @@ export class UpkeepService {
     @Inject(TickService) private readonly ticks: TickService,
     @Inject(MineService) private readonly mine: MineService,
     @Inject(Stores) private readonly stores: Stores,
+    @Inject(PlannerSettings) private readonly settings: PlannerSettings,
     @Inject(PlannerLog) private readonly log: PlannerLog,
   ) {}
 
@@ -39,7 +41,7 @@ export class UpkeepService {
     this.share('mend the schedules', MINUTE, () => this.schedules.mend());
     this.share('gather the mine', MINUTE / 2, () => this.mine.gatherDue());
     this.share('trim runs', MINUTE, () => retention.trimRuns());
-    this.share('trim records', MINUTE, () => retention.trimRecords());
+    this.share('trim records', Math.min(MINUTE, this.settings.eventsMs), () => retention.trimRecords());
     this.share('sweep snapshots', 15 * MINUTE, () => retention.sweepSnapshots());
   }
 

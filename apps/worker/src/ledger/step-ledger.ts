@@ -4,8 +4,11 @@ import { decodeWire, encodeWire, type Eventually } from '@saltern/python';
 import type { RunProgress } from '@saltern/queue';
 import type { LedgerFile } from './ledger-file.js';
 
-/** How often progress is told, and how long the records of chunks that only looked may wait in memory. */
+/** How long the records of chunks that only looked may wait in memory. */
 const BATCH_MS = 250;
+
+/** How often progress is told. A planner looks once a second at most. */
+const TELL_MS = 500;
 
 /** The runner's ledger. A chunk that only looks costs no write of its own: after a crash it merely looks again. */
 export class StepLedger implements Ledger {
@@ -17,7 +20,7 @@ export class StepLedger implements Ledger {
   private unwritten: LedgerRecord[] = [];
   private lastBatchAt = performance.now();
   private untold = false;
-  private readonly teller = setInterval(() => this.tell(), BATCH_MS);
+  private readonly teller = setInterval(() => this.tell(), TELL_MS);
 
   constructor(
     private readonly file: LedgerFile,

@@ -8,6 +8,15 @@ import { ProcessGroups } from '../ledger/process-groups.js';
 import { readWorkerSettings } from '../settings.js';
 import { startWorker, type RunningWorker } from '../start-worker.js';
 
+/** With more, each run would be stretched over all the others, and write the checkpoints and progress of a long one. */
+const lanes: Promise<unknown>[] = Array.from({ length: 8 }, () => Promise.resolve());
+
+function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  const done = lanes.shift().then(work);
+  lanes.push(done.catch(() => undefined));
+  return done;
+}
+
 /**
  * A real worker in all but one thing: its engine shares the caller's thread, so that a thousand fit in one process.
  * It has its own keys, Redis user, connections and ledger. `settings` need `id`, `root_dir` and `master`.
@@ -17,7 +26,7 @@ export function startSimulatedWorker(configDir: string, settings: PlainRecord, l
   const own = readWorkerSettings(config);
   const watcher = new ProcessGroups(own.folder);
   const executor: Executor = {
-    perform: (task, controls) => performTask(task, controls, watcher),
+    perform: (task, controls) => inTurn(() => performTask(task, controls, watcher)),
     close: () => watcher.endSurvivors(0),
   };
   return startWorker({ source: { first: config, reload: () => config }, settings: own, executor, log });

@@ -14,6 +14,18 @@ export class UnusableRedisError extends HostError {}
 
 export const isLoginRefusal = (error: unknown): boolean => /^(WRONGPASS|NOAUTH)/.test(messageOf(error));
 
+/** Sends the commands of one turn of the event loop in one system call, which for a fleet costs more than the commands themselves. */
+class GatheringRedis extends Redis {
+  override sendCommand(...command: Parameters<Redis['sendCommand']>): unknown {
+    const { stream } = this;
+    if (this.status === 'ready' && !stream.writableCorked) {
+      stream.cork();
+      setImmediate(() => stream.uncork());
+    }
+    return super.sendCommand(...command);
+  }
+}
+
 /**
  * Resolves once Redis answers, and refuses one that evicts keys. From then on the client reconnects for ever, and its
  * commands wait for that. A command whose answer was lost is sent again, so each must be safe to repeat.
@@ -24,7 +36,7 @@ export async function connectRedis(
   { patienceMs = FIRST_CONNECTION_MS, socketTimeout }: { patienceMs?: number; socketTimeout?: number } = {},
 ): Promise<Redis> {
   const shownAs = withoutLogin(settings.url);
-  const redis = new Redis({
+  const redis = new GatheringRedis({
     ...addressOf(settings),
     ...settings.login,
     socketTimeout,

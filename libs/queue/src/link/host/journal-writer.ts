@@ -4,6 +4,7 @@ import { contexts, jobIdOf, JOURNAL_TTL_MS, keysOf, type Channel, type RunProgre
 import { Script } from '../script.js';
 
 // Every write is fenced by the job's lock. Without a field to write, it only asks for the standing.
+// Only a start and an end are news. The planner looks at progress at its own pace, so a fleet cannot swamp it.
 const WRITE = new Script<Buffer>(`
 if redis.call('GET', KEYS[2]) ~= ARGV[1] then return 'lost' end
 local marks = redis.call('HMGET', KEYS[1], 'cancel', 'withdraw', 'progress')
@@ -11,7 +12,7 @@ if ARGV[4] == 'first' and not marks[3] and (marks[1] or marks[2]) then return 'w
 if ARGV[5] then
   redis.call('HSET', KEYS[1], ARGV[5], ARGV[6])
   redis.call('PEXPIRE', KEYS[1], ARGV[2])
-  redis.call('PUBLISH', ARGV[3], KEYS[1])
+  if ARGV[5] == 'report' or not marks[3] then redis.call('PUBLISH', ARGV[3], KEYS[1]) end
 end
 return marks[1] and 'cancelled' or 'held'`);
 

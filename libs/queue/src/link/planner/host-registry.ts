@@ -64,10 +64,11 @@ export class HostRegistry {
 
   /** Sorted by ID. */
   async list(): Promise<RegisteredHost[]> {
-    const accepted = this.store.accepted();
+    const ids = this.store.ids();
     const statuses: RegisteredHost[] = [];
-    for (let start = 0; start < accepted.length; start += BATCH) {
-      statuses.push(...(await this.survey(accepted.slice(start, start + BATCH))));
+    for (let start = 0; start < ids.length; start += BATCH) {
+      const accepted = ids.slice(start, start + BATCH).flatMap((id) => this.accepted(id) ?? []);
+      statuses.push(...(await this.survey(accepted)));
       await breathe();
     }
     return statuses;

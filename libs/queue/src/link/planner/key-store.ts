@@ -44,10 +44,14 @@ export class KeyStore {
     return this.known.get(id)?.key;
   }
 
+  /** Sorted, whatever the state of their keys. */
+  ids(): string[] {
+    return listPrivateFiles(this.folder).sort();
+  }
+
   /** Sorted by ID. */
   list(): HostKey[] {
-    const ids = listPrivateFiles(this.folder).sort();
-    return ids.flatMap((id) => this.get(id) ?? []);
+    return this.ids().flatMap((id) => this.get(id) ?? []);
   }
 
   accepted(): HostKey[] {

@@ -33,7 +33,10 @@ export interface RunOptions {
   readonly onProgress?: (progress: RunProgress) => void;
 }
 
-const LONGEST_TICK_MS = 1000;
+const TICK_MS = 1000;
+
+/** Runs that have no news are looked at this often in all, however many there are. */
+const LOOKS_PER_TICK = 200;
 
 /** Errors that Redis gives while it is starting, full or held up, and that say nothing about the host. */
 const PASSING_TROUBLE = /^(LOADING|BUSY|OOM|MISCONF|READONLY|EXECABORT|NOSCRIPT)/;
@@ -42,6 +45,7 @@ const PASSING_TROUBLE = /^(LOADING|BUSY|OOM|MISCONF|READONLY|EXECABORT|NOSCRIPT)
 export class Runs {
   /** It adds to any queue, where a `Queue` object for each host would cost memory for ever. */
   private readonly producer: FlowProducer;
+  private following = 0;
 
   constructor(
     private readonly redis: Redis,
@@ -77,15 +81,17 @@ export class Runs {
       onProgress,
     });
     const watch = this.news.watch(journal.key);
+    this.following += 1;
     try {
       do {
         signal?.throwIfAborted();
         const end = await follower.step().catch(ignorePassingTrouble);
         if (end) return end;
-        await watch.wait(Math.min(LONGEST_TICK_MS, this.timings.offlineMs / 3));
+        await watch.wait(this.tickMs);
       } while (this.hosts.channelOf(host)?.name === channel.name);
       return keyGone;
     } finally {
+      this.following -= 1;
       watch.close();
     }
   }
@@ -107,6 +113,10 @@ export class Runs {
 
   close(): Promise<void> {
     return this.producer.close();
+  }
+
+  private get tickMs(): number {
+    return Math.min(TICK_MS * Math.max(1, this.following / LOOKS_PER_TICK), this.timings.offlineMs / 3);
   }
 
   private journalOf(host: string, runId: string): JournalReader | undefined {
