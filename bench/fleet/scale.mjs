@@ -13,13 +13,16 @@ const PROBE_MS = 25;
 const IDLE_SECONDS = 10;
 const MIB = 1024 * 1024;
 
+/** Real hosts have cores of their own. These share the planner's, and so give way to it. */
+const HOST_LAUNCH = { execPath: 'nice', execArgv: ['-n', '10', process.execPath, '--max-semi-space-size=64'] };
+
 /** Shares the hosts among the processes, and gives `work` their pids. */
 async function withHosts(fleet, hosts, work) {
   const program = await bundle('bench/fleet/host-process.mjs', fleet.path('host-process.mjs'));
   const processes = Array.from({ length: HOST_PROCESSES }, (_, number) => {
     const share = hosts.filter((_, index) => index % HOST_PROCESSES === number);
     const args = [fleet.path('hosts'), fleet.planners[0].url, ...share];
-    const child = fork(program, args, { execArgv: ['--max-semi-space-size=64'] });
+    const child = fork(program, args, HOST_LAUNCH);
     return { child, exited: once(child, 'exit') };
   });
   try {

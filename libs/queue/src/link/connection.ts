@@ -16,6 +16,10 @@ export const isLoginRefusal = (error: unknown): boolean => /^(WRONGPASS|NOAUTH)/
 
 /** Sends the commands of one turn of the event loop in one system call, which for a fleet costs more than the commands themselves. */
 class GatheringRedis extends Redis {
+  constructor(options: Omit<RedisOptions, 'replyMapping'>) {
+    super(options);
+  }
+
   override sendCommand(...command: Parameters<Redis['sendCommand']>): unknown {
     const { stream } = this;
     if (this.status === 'ready' && !stream.writableCorked) {
