@@ -1,16 +1,13 @@
 // Bundles each app, and each thread or child process that an app starts, into one file in dist/.
-import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import v8 from 'node:v8';
-import vm from 'node:vm';
 import { build } from 'esbuild';
 import { root } from './checkout.mjs';
+import { cacheWhole, warmCache } from './code-cache.mjs';
+import { dist, publish } from './dist.mjs';
 import { licencesOf } from './licences.mjs';
 
-const dist = path.join(root, 'dist');
 const bundledFiles = new Set();
 
 // Nest tries to load these and carries on without them.
@@ -58,12 +55,6 @@ async function bundle(entry, options) {
   return outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape);
 }
 
-/** In one step, so that a process which starts meanwhile never reads half a file. */
-function publish(name, text) {
-  fs.writeFileSync(path.join(dist, `${name}.draft`), text);
-  fs.renameSync(path.join(dist, `${name}.draft`), path.join(dist, name));
-}
-
 /** The form that bin/load-bundle.js runs: one function, with its hash on the last line. */
 async function buildCached(name, entry) {
   const text = await bundle(entry, {
@@ -96,27 +87,6 @@ async function buildConsole() {
   publish('console/console.js', await bundle(path.join(source, 'main.tsx'), browser));
   publish('console/console.css', await bundle(path.join(source, 'styles/console.css'), browser));
   for (const name of ['index.html', 'icon.svg']) publish(`console/${name}`, fs.readFileSync(path.join(source, name)));
-}
-
-/** One real dry run, so that the code cache holds what a run needs whichever command comes first. */
-function warmCache() {
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'saltern-build-'));
-  fs.writeFileSync(path.join(scratch, 'minion'), `root_dir: ${scratch}\nscratch_dir: ${scratch}\n`);
-  const trees = ['--file-root', 'examples/states', '--pillar-root', 'examples/pillar'];
-  const words = ['bin/saltern', 'call', '-c', scratch, ...trees, '--out', 'json', 'state.apply', 'test=True'];
-  spawnSync(process.execPath, words, { cwd: root, stdio: 'ignore' });
-  fs.rmSync(scratch, { recursive: true });
-}
-
-/** The engine runs only in a fleet, so no trial run can fill its cache. Every function of it is compiled instead. */
-function cacheWhole(name) {
-  const source = fs.readFileSync(path.join(dist, `${name}.cjs`), 'latin1');
-  const cache = `${name}.${source.slice(-17, -1)}.${process.versions.v8}.cache`;
-  if (fs.existsSync(path.join(dist, cache))) return;
-  v8.setFlagsFromString('--no-lazy');
-  const script = new vm.Script(source, { filename: path.join(dist, `${name}.cjs`) });
-  v8.setFlagsFromString('--lazy');
-  publish(cache, script.createCachedData());
 }
 
 const CACHED = ['cli', 'worker-engine'];

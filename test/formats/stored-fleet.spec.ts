@@ -3,8 +3,10 @@ import fs from 'node:fs';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { rememberedGrains } from '../../libs/engine/src/extensions/grains.js';
 import { RolloutHandle } from '../fleet/testing/rollouts.js';
 import { Fleet, saltern, until } from '../support/fleet/index.js';
+import { SHELF_GRAIN } from './testing/fixture-tree.js';
 import { fleetFixtures, KEEP_ALL, localCall, readJson, restore } from './testing/fixture.js';
 
 // Each fixture is all that a fleet of an earlier release stored. Later code must keep opening it: never edit or retake
@@ -12,6 +14,8 @@ import { fleetFixtures, KEEP_ALL, localCall, readJson, restore } from './testing
 
 describe.each(fleetFixtures())('a fleet that starts on %s', (fixture) => {
   const { testSecrets, open, counted, answers } = readJson(fixture, 'facts');
+  // That one is from before there were orchestrations, sessions and extensions.
+  const isFirst = fixture === 'fleet-1';
   const notices = [];
   const receiver = http.createServer(async (request, response) => {
     notices.push(await json(request));
@@ -68,6 +72,15 @@ describe.each(fleetFixtures())('a fleet that starts on %s', (fixture) => {
     expect((await fleet.scrape()).split('\n')).toEqual(expect.arrayContaining(counted));
   });
 
+  if (!isFirst) {
+    it("opens a host's custom grains, and its record of synced extensions", async () => {
+      expect(rememberedGrains.read({ rootDir: fleet.path('hosts/web1') }).get('shelf')).toBe(7);
+      fleet.write('states', { '_grains/shelf.js': SHELF_GRAIN });
+      fleet.addWorker('web1');
+      expect(JSON.parse((await saltern(localCall(fleet, 'saltutil.sync_grains'))).stdout).local).toEqual([]);
+    });
+  }
+
   it('lets its hosts back in, resumes the run that was cut, and takes the job behind it', async () => {
     await Promise.all(['web1', 'web2'].map((id) => fleet.addWorker(id, { redis_url: fleet.redis.url }).start()));
     expect(await resultsOf(open.cut, 'web1')).toMatchObject({
@@ -78,8 +91,7 @@ describe.each(fleetFixtures())('a fleet that starts on %s', (fixture) => {
     expect(await returnOf(open.queued, 'web1')).toMatchObject({ value: 'queued' });
   });
 
-  // The first fixture is from before there were orchestrations and sessions.
-  if (open.orchestration) {
+  if (!isFirst) {
     it('finishes the orchestration that was cut, and knows a session of salt-api', async () => {
       await until('it has ended', async () => (await fleet.api('GET', open.orchestration)).body.finishedAt);
       expect((await fleet.api('GET', `${open.orchestration}/results`)).body.outcome.results).toMatchObject([

@@ -62,6 +62,7 @@ async function makeOrchestrations(): Promise<string[]> {
 async function callLocally(): Promise<void> {
   const metrics = ['--metrics-file', fleet.path('work/call.prom'), 'state.apply', 'failing'];
   await saltern(localCall(fleet, ...metrics));
+  await saltern(localCall(fleet, 'saltutil.sync_grains'));
   await saltern(localCall(fleet, 'mine.send', 'kept', 'mine_function=test.echo', 'text=here'));
 }
 

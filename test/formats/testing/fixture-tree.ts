@@ -2,6 +2,9 @@ import { command } from '../../support/fleet/index.js';
 
 // The fixtures' open rollouts go on wherever the tests run, so these states change nothing and name no path.
 
+export const SHELF_GRAIN =
+  "import { defineGrains } from 'saltern';\nexport default defineGrains({ collect: () => ({ shelf: 7 }) });\n";
+
 export const states = {
   'site.sls': `
 {% set asked = salt['cmd.run']('echo asked') %}
@@ -16,6 +19,7 @@ after:
     - require: [cmd: greet]
 `,
   'greet.sh': '#!/bin/sh\necho {{ grains.id }} {{ pillar.colour }} {{ asked }} {{ shared }}\n',
+  '_grains/shelf.js': SHELF_GRAIN,
   'failing.sls': 'broken: test.fail_without_changes\n',
   'invalid.sls': 'orphan:\n  test.nop:\n    - require: [test: nobody]\n',
   'cut.sls':

@@ -52,5 +52,10 @@ export class Scratch {
   }
 }
 
+export function filesUnder(folder: string): string[] {
+  const names = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => path.join(folder, name));
+  return names.filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
+}
+
 /** Shell text that waits until the test calls `open(name)`, or has removed its folder. */
 export const gate = (name: string): string => `while [ -d $WORK ] && [ ! -e $WORK/${name}.open ]; do sleep 0.05; done`;

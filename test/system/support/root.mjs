@@ -5,11 +5,11 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { root as CHECKOUT } from '../../../scripts/checkout.mjs';
 import { until } from '../../support/until.mjs';
 import { ensureBaseRoot } from './base-root.mjs';
 import { makeControlGroups, removeControlGroup } from './control-groups.mjs';
 
-const CHECKOUT = fs.realpathSync(new URL('../../..', import.meta.url));
 const ENVIRONMENT = {
   PATH: '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin',
   HOME: '/root',

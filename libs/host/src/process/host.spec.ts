@@ -2,11 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, describe, expect, test } from '@jest/globals';
 import { HostError } from '@saltern/contracts';
 import { configureLimits } from '@saltern/diagnostics';
 import { Dict } from '@saltern/python';
+import { until } from '../../../../test/support/until.mjs';
 import { createHost, runChecked, which } from './index.js';
 
 const cwd = mkdtempSync(join(tmpdir(), 'saltern-process-'));
@@ -17,10 +17,6 @@ const hostWith = (options = {}) => createHost({ grains: new Dict(), ...options }
 const host = hostWith();
 const sh = (script: string, options = {}) => ({ argv: ['sh', '-c', script], cwd, ...options });
 const made = (name: string) => existsSync(join(cwd, name));
-
-async function until(condition: () => boolean) {
-  while (!condition()) await sleep(20);
-}
 
 /** A process that nobody has reaped yet is dead too. */
 const isAlive = (pid: string | number) =>
@@ -90,6 +86,7 @@ describe('a process group', () => {
     const { pid, timedOut } = await host.run(sh('sleep 600 & sleep 600', { timeoutSeconds: 0.2 }));
     expect(timedOut).toBe(true);
     await until(
+      'the group is gone',
       () => !/^[^Z]/m.test(spawnSync('ps', ['-o', 'stat=', '-s', `${pid}`], { encoding: 'utf8' }).stdout.trim()),
     );
   });
@@ -98,10 +95,10 @@ describe('a process group', () => {
     const cancel = new AbortController();
     const cancelled = hostWith({ signal: cancel.signal });
     const running = cancelled.run(sh('trap "" TERM; sleep 600 & echo $! > child; mv child stubborn; wait'));
-    await until(() => made('stubborn'));
+    await until('it has started', () => made('stubborn'));
     cancel.abort();
     await expect(running).rejects.toThrow('cancelled');
-    await until(() => !isAlive(readFileSync(join(cwd, 'stubborn'), 'utf8').trim()));
+    await until('it is dead', () => !isAlive(readFileSync(join(cwd, 'stubborn'), 'utf8').trim()));
     await expect(cancelled.run(sh('touch late'))).rejects.toThrow('cancelled');
     expect(made('late')).toBe(false);
   });
@@ -110,7 +107,7 @@ describe('a process group', () => {
     const daemon = 'until [ -e go ]; do sleep 0.05; done; head -c 1000000 /dev/zero && touch survived';
     expect((await host.run(sh(`(${daemon}) & echo started`))).stdout).toBe('started\n');
     writeFileSync(join(cwd, 'go'), '');
-    await until(() => made('survived'));
+    await until('it has survived', () => made('survived'));
     expect((await host.run(sh('echo next'))).stdout).toBe('next\n');
   });
 

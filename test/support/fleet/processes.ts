@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 
 /** Whether a process exists and is no zombie. */
 export function isAlive(pid: number | string): boolean {
@@ -25,22 +24,4 @@ export function descendantsOf(pid: number): { pid: number; command: string }[] {
   for (const member of family) for (const [child, parent] of parents) if (parent === member) family.add(child);
   family.delete(pid);
   return [...family].map((each) => ({ pid: each, command: read(`${each}/cmdline`).replaceAll('\0', ' ') }));
-}
-
-export function filesUnder(folder: string): string[] {
-  const names = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => path.join(folder, name));
-  return names.filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
-}
-
-/** One host's state results from `saltern run --out json`, by state ID. */
-export function byId(results: Record<string, { __id__: string }>) {
-  return Object.fromEntries(Object.values(results).map((result) => [result.__id__, result]));
-}
-
-/** A `cmd.run` state. `more` holds further arguments, as in `{ require: [{ cmd: 'first' }] }`. */
-export function command(id: string, text: string, more: Record<string, unknown> = {}): string {
-  const args = Object.entries({ name: text, ...more }).map(
-    ([name, value]) => `    - ${name}: ${JSON.stringify(value)}\n`,
-  );
-  return `${id}:\n  cmd.run:\n${args.join('')}`;
 }
