@@ -28,4 +28,3 @@ export function cacheWhole(name) {
   v8.setFlagsFromString('--lazy');
   publish(cache, script.createCachedData());
 }
-

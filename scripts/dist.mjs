@@ -9,4 +9,3 @@ export function publish(name, text) {
   fs.writeFileSync(path.join(dist, `${name}.draft`), text);
   fs.renameSync(path.join(dist, `${name}.draft`), path.join(dist, name));
 }
-
