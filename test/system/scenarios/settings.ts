@@ -17,7 +17,8 @@ export const scenarios: Scenario[] = [
     covers: 'timezone.system',
     sls: 'Asia/Tokyo: timezone.system',
     changes: { timezone: 'Asia/Tokyo' },
-    verify: 'test "$(date +%Z) $(cat /etc/timezone)" = "JST Asia/Tokyo"',
+    // Left alone, the time daemon ends when idle, and a later dry run would be blamed for that.
+    verify: 'systemctl stop systemd-timedated; test "$(date +%Z) $(cat /etc/timezone)" = "JST Asia/Tokyo"',
   },
   { covers: 'timezone.system', title: 'of an unknown zone', nature: 'fails', sls: 'Pond/Reeds: timezone.system' },
   {
