@@ -23,4 +23,5 @@ if (canBuild || !isInnerNpm) {
   undoGlobalLink();
   if (!canBuild) ensurePackages();
   build();
+  await import('./declarations.mjs');
 }

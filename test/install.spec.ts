@@ -64,6 +64,35 @@ describe('the tarball', () => {
     }
   });
 
+  it('gives a strict TypeScript program compile, check and the types of extensions', async () => {
+    await run([process.execPath, `${REPOSITORY}scripts/declarations.mjs`, `${installed}/dist/types`]);
+    const consumer = scratch.path('prefix/lib/consumer.mts');
+    fs.copyFileSync(new URL('./extensions/testing/consumer.mts', import.meta.url), consumer);
+    const strict = ['--strict', '--module', 'nodenext', '--lib', 'es2023', '--skipDefaultLibCheck'];
+    expect(await run([`${REPOSITORY}node_modules/.bin/tsc`, ...strict, consumer])).toMatchObject({
+      exit: 0,
+      stdout: '',
+    });
+
+    const { stdout, stderr } = await run([process.execPath, consumer.replace('.mts', '.mjs'), config[1], installed]);
+    expect(stderr).toBe('');
+    expect(JSON.parse(stdout)).toEqual({
+      exports: [
+        'arg',
+        'check',
+        'compile',
+        'defineFunction',
+        'defineGrains',
+        'defineState',
+        'failed',
+        'pending',
+        'satisfied',
+      ],
+      states: [['maintenance.announced', '/flag', { reason: 'Upgrading the web servers' }, 1]],
+      problems: [[false, 'error', 'maintenance.sls', 3, true]],
+    });
+  });
+
   it('names the Node that it needs', async () => {
     const { exit, stderr } = await run([process.execPath, '--no-experimental-require-module', program, '--version']);
     expect([exit, stderr]).toEqual([1, expect.stringMatching(/^Saltern needs Node 20\.19.*\n$/)]);

@@ -3,9 +3,11 @@ import { formatOrigin } from '@saltern/diagnostics';
 import { Channel, type Questions, type ReplyOf, type RequestOf, type Requests } from '@saltern/extensions';
 import { declareExports, publicModule } from './declare.js';
 import { failureOf, Mistake } from './failure.js';
-import { inertRealm, ownRealm } from './realms.js';
+import { inertRealm, inertWasUsed, ownRealm } from './realms.js';
 import { Runner } from './runner.js';
 import { TreeModules } from './tree-modules.js';
+
+const CONFINED = "Here the top level of a file is only read, and Node's modules do nothing. Use them inside functions.";
 
 async function ask<K extends keyof Questions>(
   name: K,
@@ -27,7 +29,11 @@ const requests: Requests = {
   look: (request) => runner.look(request),
   apply: (request) => runner.apply(request),
 };
-const channel = new Channel<Questions>(process, requests, failureOf);
+const channel = new Channel<Questions>(process, requests, (error) => {
+  const failure = failureOf(error);
+  const mayBeConfinement = inertWasUsed() && !failure.syntax && failure.hint === undefined;
+  return mayBeConfinement ? { ...failure, hint: CONFINED } : failure;
+});
 
 // Deep enough that a failure inside Node's own modules still shows the tree's line.
 Error.stackTraceLimit = 50;

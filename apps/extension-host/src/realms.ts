@@ -9,9 +9,12 @@ export interface Realm {
 
 export const ownRealm: Realm = { builtIn: (name) => import(name) as Promise<object> };
 
+let inertUses = 0;
+
 /** Takes any use and does nothing, so that lines such as `const run = promisify(execFile)` still load. */
 const inert: object = new Proxy(function () {}.bind(undefined), {
   get(_, key) {
+    inertUses += 1;
     if (key === Symbol.toPrimitive) return () => '';
     if (key === Symbol.iterator) return () => [].values();
     return key === 'then' ? undefined : inert;
@@ -20,6 +23,8 @@ const inert: object = new Proxy(function () {}.bind(undefined), {
   apply: () => inert,
   construct: () => inert,
 });
+
+export const inertWasUsed = (): boolean => inertUses > 0;
 
 export const isInert = (value: unknown): boolean => value === inert;
 

@@ -67,6 +67,10 @@ export function withNotes(problem: Problem, notes: readonly Note[]): Problem {
   return { ...problem, notes: [...problem.notes, ...notes] };
 }
 
+export function errorsIn(problems: readonly Problem[]): Problem[] {
+  return problems.filter(({ severity }) => severity === 'error');
+}
+
 export function hasErrors(problems: readonly Problem[]): boolean {
   return problems.some(({ severity }) => severity === 'error');
 }

@@ -11,7 +11,7 @@ import { arg, REQUISITE_KEYWORDS, type Chunk, type Minion } from '@saltern/contr
 import { hasErrors, warningAt, withNotes, type Problem } from '@saltern/diagnostics';
 import { buildPlan, lowData, type Plan, type Planning } from '@saltern/plan';
 import type { Dict, Value } from '@saltern/python';
-import { statesOf, treeArgumentErrors } from './extensions/tables.js';
+import { statesOf } from './extensions/tables.js';
 import type { StateCall } from './state-call.js';
 
 /** With errors among the problems, neither the plan nor the view may be used. */
@@ -82,9 +82,8 @@ function planStates(
     .map((each) =>
       each.code === 'unknown-id' ? withNotes(each, [{ message: `Looked in ${call.sls?.join(', ')}` }]) : each,
     );
-  const wrong = strict && !call.single && plan ? treeArgumentErrors(plan.chunks, minion) : [];
   const compiled = {
-    problems: [...states.problems, ...sure, ...wrong],
+    problems: [...states.problems, ...sure],
     chunks,
     draft,
     plan: incomplete ? undefined : plan,

@@ -11,6 +11,8 @@ export interface TreeSide {
   readonly config: Config;
   readonly files: FileServer;
   readonly reachHost: HostAccess;
+  /** In place of the site's. */
+  readonly functions?: FunctionOverrides;
 }
 
 /** Where one host's states are compiled. On the planner, states see the host, and pillar sees the planner. */
@@ -38,7 +40,8 @@ export function optionsFor({ test, saltenv, pillarenv, topFile }: CallSettings):
 }
 
 export function minionOf(site: CompileSite, side: TreeSide, pillar: Dict, options: Dict): Minion {
-  const { grains, functions, stateSet: states, log, reuse } = site;
+  const { grains, stateSet: states, log, reuse } = site;
+  const functions = side.functions ?? site.functions;
   const minion = createMinion({
     ...side,
     config: withOptions(side.config, options),

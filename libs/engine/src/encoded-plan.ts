@@ -4,6 +4,7 @@ import { hasErrors, note } from '@saltern/diagnostics';
 import { encodePlan, type Group, type LinkKind, type Plan } from '@saltern/plan';
 import { encodeWire } from '@saltern/python';
 import { compileCall } from './compile-call.js';
+import { treeArgumentErrors } from './extensions/tables.js';
 import { problemsOf } from './outcomes.js';
 import type { Planned } from './prepare.js';
 import type { StateCall } from './state-call.js';
@@ -52,6 +53,8 @@ async function compileAfresh(
 ): Promise<Planned<EncodedPlan>> {
   const { plan, problems, view } = await compileCall(call, minion, strict, choice);
   if (!plan || view !== undefined) return { problems, view };
+  const wrong = treeArgumentErrors(plan.chunks, minion);
+  if (wrong.length > 0) return { problems: [...problems, ...wrong] };
   try {
     const links = plan.links.length > 0 ? JSON.stringify(linksOf(plan)) : undefined;
     return { problems, plan: { text: encodePlan(plan), chunkCount: plan.chunks.length, links } };

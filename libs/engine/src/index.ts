@@ -10,7 +10,7 @@ export { readMineFunction } from './mine-functions.js';
 export { createMinion, findFunction, functionNames, type HostAccess, type Log } from './minion.js';
 export { problemsOf } from './outcomes.js';
 export * from './parse-call.js';
-export type { WorkerSite } from './perform.js';
+export type { WorkerSite } from './worker-site.js';
 export * from './planner-side.js';
 export { SharedResults } from './sharing/shared-results.js';
 export { readStateCall, runsStates, stateFunctionNames, type StateCall } from './state-call.js';

@@ -8,7 +8,7 @@ import { minionOf, optionsFor, pillarAt, type CallSettings, type CompileSite } f
 import { extendSite, type ExtendedSite } from './extensions/site.js';
 import { localAccess, localSite } from './local.js';
 import { onThisMachine } from './minion.js';
-import { hostAt } from './perform.js';
+import { hostAt } from './worker-site.js';
 
 export interface InspectOptions extends CallSettings {
   readonly config: Config;

@@ -11,7 +11,8 @@ import { runCustomGrains, withCustomGrains } from './extensions/grains.js';
 import { prepareExtended, type ExtensionAccess } from './extensions/site.js';
 import type { HostAccess, Log } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
-import { hostAt, performWork } from './perform.js';
+import { performWork } from './perform.js';
+import { hostAt } from './worker-site.js';
 import { prepareWork } from './prepare.js';
 import { readStateCall, runsStates } from './state-call.js';
 

@@ -1,55 +1,17 @@
 import { loadConfig, withOptions } from '@saltern/config';
-import {
-  countsAsFailure,
-  ExitCode,
-  type CallOutcome,
-  type Config,
-  type FileServer,
-  type FunctionSet,
-  type Ledger,
-  type ProcessWatcher,
-  type WritableHost,
-} from '@saltern/contracts';
-import { hasErrors } from '@saltern/diagnostics';
+import { countsAsFailure, ExitCode, type CallOutcome, type WritableHost } from '@saltern/contracts';
+import { errorsIn } from '@saltern/diagnostics';
 import { rememberEnvironment } from '@saltern/host/environ';
-import { collectGrains } from '@saltern/host/grains';
-import { createHost } from '@saltern/host/process';
 import type { Plan } from '@saltern/plan';
 import { Dict, isTruthy, sequenceOf, str, type Value } from '@saltern/python';
 import { runPlan } from '@saltern/run';
-import { rememberedGrains, runCustomGrains, withCustomGrains } from './extensions/grains.js';
+import { freshGrains } from './extensions/grains.js';
 import { needsNoExtension, usualEnvironments } from './extensions/site.js';
 import { statesOf, tablesOf, type Tables } from './extensions/tables.js';
-import { createMinion, findFunction, onThisMachine, type Log, type MinionParts } from './minion.js';
+import { createMinion, findFunction, onThisMachine, type MinionParts } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
 import { EXTENSION_ENVIRONMENTS, PINNED_GRAINS, type Work } from './work.js';
-
-/** The machine that does the work: a worker's, or that of `saltern call`. */
-export interface WorkerSite {
-  readonly config: Config;
-  readonly files: FileServer;
-  readonly ledger?: Ledger;
-  /** Cancels the run and ends its commands. */
-  readonly signal?: AbortSignal;
-  /** Lets the current chunk finish, and then throws `RunStopped`. */
-  readonly stop?: AbortSignal;
-  readonly watcher?: ProcessWatcher;
-  readonly functions?: FunctionSet;
-  readonly log?: Log;
-  readonly wrapHost?: (host: WritableHost) => WritableHost;
-  /** Serves `reload_pillar`. */
-  readonly refreshPillar?: () => Promise<Dict>;
-  /** Keep the custom grains for the host's profile, as a worker does. */
-  readonly remembersGrains?: boolean;
-}
-
-export function hostAt(
-  { signal, watcher, wrapHost }: Omit<WorkerSite, 'config' | 'files'>,
-  grains: Dict,
-): WritableHost {
-  const host = createHost({ grains, signal, watcher });
-  return wrapHost?.(host) ?? host;
-}
+import { hostAt, type WorkerSite } from './worker-site.js';
 
 export async function performWork(work: Work, site: WorkerSite): Promise<CallOutcome> {
   const { grains, pillar } = work;
@@ -59,8 +21,8 @@ export async function performWork(work: Work, site: WorkerSite): Promise<CallOut
   const fun = work.kind === 'plan' ? 'state.apply' : work.call.fun;
   const environments = sequenceOf(work.options.get(EXTENSION_ENVIRONMENTS))?.map(str) ?? usualEnvironments(config);
   const tables = needsNoExtension(fun, files, environments) ? undefined : await tablesOf(files, environments, 'full');
-  const problems = tables?.problemsFor(fun) ?? [];
-  if (hasErrors(problems)) return refusal(problems.filter(({ severity }) => severity === 'error'));
+  const errors = errorsIn(tables?.problemsFor(fun) ?? []);
+  if (errors.length > 0) return refusal(errors);
   const functions = tables ? { ...site.functions, ...tables.functions } : site.functions;
   const parts = {
     config,
@@ -75,30 +37,19 @@ export async function performWork(work: Work, site: WorkerSite): Promise<CallOut
   const restoreEnvironment = rememberEnvironment();
   try {
     return await (work.kind === 'plan'
-      ? performPlan(work.plan, parts, host, { ...site, tables })
+      ? performPlan(work.plan, parts, host, site, tables)
       : performFunction(work, parts));
   } finally {
     restoreEnvironment();
   }
 }
 
-type ExtendedWorkerSite = WorkerSite & { readonly tables?: Tables };
-
-/** Collects all the grains anew, those of the tree included. Throws `ProblemError`. */
-export async function freshGrains(site: ExtendedWorkerSite): Promise<Dict> {
-  const { config, tables } = site;
-  const collected = collectGrains(config);
-  const host = hostAt(site, collected);
-  const custom = await runCustomGrains(tables, config, host, collected);
-  if (site.remembersGrains) await rememberedGrains.write(host, config, custom);
-  return withCustomGrains(config, collected, custom);
-}
-
 async function performPlan(
   plan: Plan,
   parts: MinionParts,
   host: WritableHost,
-  site: ExtendedWorkerSite,
+  site: WorkerSite,
+  tables?: Tables,
 ): Promise<CallOutcome> {
   const minion = createMinion(parts);
   const { opts, configDir } = parts.config;
@@ -122,7 +73,10 @@ async function performPlan(
     reload: {
       async grains() {
         const { id, rootDir } = parts.config;
-        const fresh = await freshGrains({ ...site, config: { ...loadConfig('minion', configDir), id, rootDir } });
+        const fresh = await freshGrains(
+          { ...site, config: { ...loadConfig('minion', configDir), id, rootDir } },
+          tables,
+        );
         const pinned = opts.get(PINNED_GRAINS);
         refill(minion.grains, pinned instanceof Dict ? new Dict([...fresh, ...pinned]) : fresh);
       },

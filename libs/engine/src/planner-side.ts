@@ -19,7 +19,7 @@ import { CUSTOM_GRAINS, HAS_CUSTOM_GRAINS } from './extensions/grains.js';
 import { extendSite, prepareExtended, type ExtensionAccess } from './extensions/site.js';
 import { findFunction, type HostAccess, type Log } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
-import { hostAt } from './perform.js';
+import { hostAt } from './worker-site.js';
 import { prepareWork } from './prepare.js';
 import type { SharedResults } from './sharing/shared-results.js';
 import { readStateCall } from './state-call.js';

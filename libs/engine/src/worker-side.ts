@@ -1,13 +1,14 @@
 import { withOptions } from '@saltern/config';
 import { HostError, type CallOutcome, type Config, type FunctionCall } from '@saltern/contracts';
-import { formatProblems, hasErrors, type Problem } from '@saltern/diagnostics';
+import { errorsIn, formatProblems, type Problem } from '@saltern/diagnostics';
 import { Dict, toDict, type Value } from '@saltern/python';
-import { CUSTOM_GRAINS, HAS_CUSTOM_GRAINS, rememberedGrains, workerGrains } from './extensions/grains.js';
+import { CUSTOM_GRAINS, freshGrains, HAS_CUSTOM_GRAINS, rememberedGrains, workerGrains } from './extensions/grains.js';
 import { usualEnvironments } from './extensions/site.js';
 import { tablesOf } from './extensions/tables.js';
 import { problemsOf, refusal } from './outcomes.js';
-import { freshGrains, performWork, type WorkerSite } from './perform.js';
+import { performWork } from './perform.js';
 import { decodeJob, EXTENSION_ENVIRONMENTS, type Work } from './work.js';
+import type { WorkerSite } from './worker-site.js';
 
 /** What a worker tells the planner about its host. */
 export interface HostProfile {
@@ -29,7 +30,7 @@ export function describeHost(config: Config): HostProfile {
 }
 
 function asWorker(site: WorkerSite): WorkerSite {
-  return { ...site, remembersGrains: true, config: withOptions(site.config, { __cli: 'salt-minion' }) };
+  return { ...site, inFleet: true, config: withOptions(site.config, { __cli: 'salt-minion' }) };
 }
 
 /** `RunStopped` and a ledger's rejection pass through, because they are the worker's to handle. */
@@ -55,9 +56,9 @@ export async function answerHostCall(call: FunctionCall, site: WorkerSite, pilla
 
 async function answerWithGrains({ environments }: FunctionCall, site: WorkerSite): Promise<Dict> {
   const tables = await tablesOf(site.files, environments ?? usualEnvironments(site.config), 'full');
-  const problems = tables?.problemsFor('grains.items') ?? [];
-  if (hasErrors(problems)) throw hostErrorFor(problems.filter(({ severity }) => severity === 'error'));
-  return freshGrains({ ...site, tables }).catch((error) => Promise.reject(hostErrorFor(problemsOf(error))));
+  const errors = errorsIn(tables?.problemsFor('grains.items') ?? []);
+  if (errors.length > 0) throw hostErrorFor(errors);
+  return freshGrains(site, tables).catch((error) => Promise.reject(hostErrorFor(problemsOf(error))));
 }
 
 function hostErrorFor(problems: readonly Problem[]): HostError {

@@ -3,4 +3,4 @@ export { loadExtensions, type Extensions } from './load.js';
 export type { Rights } from './launch.js';
 export type * from './protocol.js';
 export { isEmpty, startOf, surveyTree, type ExtensionKind, type Source, type Survey } from './survey.js';
-export { fromJavaScript } from './values.js';
+export { fromJavaScript, toJavaScript, toMapping } from './values.js';

@@ -1,10 +1,11 @@
 import { option } from '@saltern/config';
-import { arg, type Config, type WritableHost } from '@saltern/contracts';
+import { arg, HostError, type Config, type WritableHost } from '@saltern/contracts';
 import { ProblemError } from '@saltern/diagnostics';
 import { collectGrains } from '@saltern/host/grains';
-import { deepCopy, Dict } from '@saltern/python';
+import { deepCopy, Dict, encodeWire } from '@saltern/python';
 import { mergeData } from '@saltern/render';
 import { HostRecord } from '../host-record.js';
+import { hostAt, type WorkerSite } from '../worker-site.js';
 import type { Tables } from './tables.js';
 
 /** What the planner asks a worker for, to learn its grains with those of the snapshot's `_grains/`. */
@@ -15,6 +16,9 @@ export const HAS_CUSTOM_GRAINS = '__has_custom_grains';
 
 /** What the tree's grains came to when a worker last ran them. Targets are matched against these. */
 export const rememberedGrains = new HostRecord('custom-grains-1.json');
+
+/** A planner takes a host whose profile is too large for offline, and would then never have it drop the grains. */
+const MOST_REMEMBERED_BYTES = 256 * 1024;
 
 function overlay(config: Config, under: Dict, over: Dict): Dict {
   const deep = option(config, 'grains_deep_merge', arg.flag.default(false, ''));
@@ -48,4 +52,23 @@ export async function runCustomGrains(
   }
   if (problems.length > 0) throw new ProblemError(problems);
   return custom;
+}
+
+/** Collects all the grains anew, those of the tree included. Throws `ProblemError` or `HostError`. */
+export async function freshGrains(site: WorkerSite, tables: Tables | undefined): Promise<Dict> {
+  const { config } = site;
+  const collected = collectGrains(config);
+  const host = hostAt(site, collected);
+  const custom = await runCustomGrains(tables, config, host, collected);
+  if (site.inFleet) {
+    custom.delete('id');
+    const bytes = Buffer.byteLength(encodeWire({ custom }));
+    if (bytes > MOST_REMEMBERED_BYTES) {
+      throw new HostError(
+        `The grains from _grains/ take ${bytes} bytes, and a host may report ${MOST_REMEMBERED_BYTES}`,
+      );
+    }
+    await rememberedGrains.write(host, config, custom);
+  }
+  return withCustomGrains(config, collected, custom);
 }

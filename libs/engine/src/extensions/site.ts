@@ -3,7 +3,7 @@ import type { Config, FileServer, FunctionCall } from '@saltern/contracts';
 import { hasErrors, type Problem } from '@saltern/diagnostics';
 import { isEmpty, surveyTree, type Rights } from '@saltern/extensions';
 import { str, type Dict } from '@saltern/python';
-import { minionOf, optionsFor, pillarAt, type CallSettings, type CompileSite } from '../compile-site.js';
+import { minionOf, optionsFor, pillarAt, type CallSettings, type CompileSite, type TreeSide } from '../compile-site.js';
 import { problemsOf, refusal } from '../outcomes.js';
 import type { PreparedWork } from '../prepare.js';
 import { readStateCall } from '../state-call.js';
@@ -91,12 +91,22 @@ async function extendWithin(
     grains: grains ?? site.grains,
     functions: { ...site.functions, ...tables.functions },
     stateSet: tables.states,
+    pillars: site.masterless || environments.length === 1 ? site.pillars : await withBaseFunctions(site, access),
     states: {
       ...site.states,
       reachHost: (definition, call, minion) => reachHost(definition, { ...call, environments }, minion),
     },
   };
   return { site: extended, problems, environments };
+}
+
+/** As in Salt, only the code of `base` runs on the planner. A host chooses its environment, and is not trusted. */
+async function withBaseFunctions(
+  { states, pillars, functions }: CompileSite,
+  { rights }: ExtensionAccess,
+): Promise<TreeSide> {
+  const tables = await tablesOf(states.files, withBase(), rights);
+  return { ...pillars, functions: { ...functions, ...tables?.functions } };
 }
 
 /** Has `prepare` work on the extended site, and tells the host which extensions that was with. */

@@ -1,5 +1,5 @@
 import type { Chunk, FileServer, Minion, StateSet } from '@saltern/contracts';
-import { warningAt, type Problem } from '@saltern/diagnostics';
+import { errorsIn, warningAt, type Problem } from '@saltern/diagnostics';
 import {
   isEmpty,
   loadExtensions,
@@ -41,7 +41,7 @@ export const statesOf = (minion: Minion): StateSet => minion.states ?? builtInSt
 export function treeArgumentErrors(chunks: readonly Chunk[], { states }: Minion): Problem[] {
   if (!states) return [];
   const own = chunks.filter((chunk) => stateFor(chunk, states) !== stateFor(chunk, builtInStates));
-  return own.flatMap((chunk) => argumentProblems(chunk, states)).filter(({ severity }) => severity === 'error');
+  return errorsIn(own.flatMap((chunk) => argumentProblems(chunk, states)));
 }
 
 const merged = new WeakMap<Extensions, Omit<Tables, 'problemsFor'>>();

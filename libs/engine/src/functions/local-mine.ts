@@ -1,25 +1,17 @@
-import path from 'node:path';
 import { arg, hostFunction, type FunctionSet, type Minion, type WritableHost } from '@saltern/contracts';
-import { makeFolders, readText, writeFile } from '@saltern/host/files';
-import { decodeValue, Dict, encodeWire, isTruthy, str, type Value } from '@saltern/python';
+import { Dict, isTruthy, str, type Value } from '@saltern/python';
+import { HostRecord } from '../host-record.js';
 import { readMineFunction } from '../mine-functions.js';
 
 // With no planner, a host's mine holds only its own data, as in a masterless Salt. A planner replaces these functions.
 
-const mineFile = ({ config }: Minion) => path.join(config.rootDir, 'var/cache/saltern/mine-1.json');
-
-function readMine(minion: Minion): Dict {
-  const text = readText(mineFile(minion));
-  const mine = text === undefined ? undefined : decodeValue(text);
-  return mine instanceof Dict ? mine : new Dict();
-}
+const ownMine = new HostRecord('mine-1.json');
 
 async function store(host: WritableHost, minion: Minion, mine: Dict, definitions: Dict): Promise<boolean> {
   for (const [alias, definition] of definitions) {
     mine.set(alias, await minion.functions.call(readMineFunction(str(alias), definition).call, minion));
   }
-  makeFolders(host, path.dirname(mineFile(minion)));
-  await writeFile(host, mineFile(minion), encodeWire(mine), { mode: 0o600 });
+  await ownMine.write(host, minion.config, mine);
   return true;
 }
 
@@ -36,7 +28,7 @@ export const localMineFunctions: FunctionSet = {
       const matcher = { fun: `match.${tgt_type}`, args: [tgt], kwargs: new Dict() };
       if (exclude_minion || !isTruthy(await minion.functions.call(matcher, minion))) return {};
       const names = fun.flatMap((each) => each.split(','));
-      const found = [...readMine(minion)].filter(([name]) => names.includes(str(name)));
+      const found = [...ownMine.read(minion.config)].filter(([name]) => names.includes(str(name)));
       const byHost = (value: Value) => new Dict([[minion.config.id, value]]);
       if (names.length > 1 || Array.isArray(given.get('fun'))) return new Dict(found.map(([k, v]) => [k, byHost(v)]));
       return found[0] ? byHost(found[0][1]) : {};
@@ -48,7 +40,7 @@ export const localMineFunctions: FunctionSet = {
     call({ clear }, { host, minion }) {
       const sources = [minion.pillar, minion.config.opts].map((each) => each.get('mine_functions'));
       const definitions = new Dict(sources.flatMap((each) => (each instanceof Dict ? [...each] : [])));
-      return store(host, minion, clear ? new Dict() : readMine(minion), definitions);
+      return store(host, minion, clear ? new Dict() : ownMine.read(minion.config), definitions);
     },
   }),
   'mine.send': hostFunction({
@@ -57,6 +49,6 @@ export const localMineFunctions: FunctionSet = {
     rest: true,
     keywords: true,
     call: ({ name }, { host, minion, rest, keywords }) =>
-      store(host, minion, readMine(minion), new Dict([[name, [...rest, keywords]]])),
+      store(host, minion, ownMine.read(minion.config), new Dict([[name, [...rest, keywords]]])),
   }),
 };
