@@ -4,21 +4,12 @@ import { encodeWire } from '@saltern/python';
 import { faultOf, PlannerLog } from '../log.js';
 import { Recent } from '../recent.js';
 import { PlannerSettings } from '../settings.js';
+import { chooseThread } from './choose-thread.js';
 import { CompileThread } from './compile-thread.js';
 import type { MainProcedures, ThreadProcedures } from './protocol.js';
 import type { ReplyOf, RequestOf } from './thread-channel.js';
 
 const SUBJECTS_KEPT = 20_000;
-
-/** How many more calls may be waiting at a subject's own thread than at another. Past that it may be stuck. */
-const TOLERATED_BACKLOG = 4;
-
-/** The last one again, or else the first of the least busy, whose caches are therefore the warmest. */
-function chooseThread(threads: readonly CompileThread[], last: CompileThread | undefined): CompileThread {
-  const backlog = ({ channel }: CompileThread) => channel.unanswered;
-  const idlest = threads.reduce((best, each) => (backlog(each) < backlog(best) ? each : best));
-  return last?.alive && backlog(last) <= backlog(idlest) + TOLERATED_BACKLOG ? last : idlest;
-}
 
 /** The compile threads. One that dies is replaced when it is next needed. */
 @Injectable()

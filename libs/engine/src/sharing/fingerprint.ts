@@ -4,9 +4,9 @@ import { Dict, Float, NamedTuple, PySet, Tuple, type Value } from '@saltern/pyth
 
 const LONGEST_UNHASHED = 40;
 
-/** Short text that stands for any text. A hash never starts like a fingerprint or a key that was left as it is. */
+/** Short text that stands for a fingerprint or a key, neither of which starts with `#`. UTF-8 would lose lone surrogates. */
 export function condensed(text: string): string {
-  return text.length <= LONGEST_UNHASHED ? text : `#${createHash('sha256').update(text).digest('base64')}`;
+  return text.length <= LONGEST_UNHASHED ? text : `#${createHash('sha256').update(text, 'utf16le').digest('base64')}`;
 }
 
 /**
@@ -34,7 +34,7 @@ export class Fingerprints {
 
   private write(value: Value, depth: number): boolean {
     if ((this.valuesLeft -= 1) < 0 || depth > limits.nesting) return false;
-    if (typeof value === 'string') return this.add(JSON.stringify(value));
+    if (typeof value === 'string') return this.add(`"${value.length} ${value}`);
     if (typeof value !== 'object' || value === null) return this.add(String(value));
     const number = this.numbers.get(value);
     if (number !== undefined) return this.add(`*${number}`);

@@ -30,6 +30,9 @@ export function dictOf(minion: Minion, source: Source): Dict {
 /** One host's answers to a series of questions. An answer may refer to the objects in earlier ones. */
 export class Interview {
   readonly readings: Reading[] = [];
+  /** An answer could not be compared, so the readings are incomplete. */
+  hasGap = false;
+  private readonly answers = new Map<string, string | undefined>();
   private readonly fingerprints: Fingerprints;
 
   constructor(
@@ -39,10 +42,14 @@ export class Interview {
     this.fingerprints = new Fingerprints(mostValues);
   }
 
-  /** Nothing for an answer that cannot be compared with another host's. */
+  /** Nothing for an answer that cannot be compared with another host's. A repeated question gets its first answer. */
   ask(question: Question): string | undefined {
+    const title = titleOf(question);
+    if (this.answers.has(title)) return this.answers.get(title);
     const answer = this.answerTo(question);
-    if (answer !== undefined) this.readings.push({ question, answer });
+    this.answers.set(title, answer);
+    if (answer === undefined) this.hasGap = true;
+    else this.readings.push({ question, answer });
     return answer;
   }
 

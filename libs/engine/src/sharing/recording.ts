@@ -1,6 +1,6 @@
 import type { FunctionTable, Minion } from '@saltern/contracts';
 import { unrepeatableSteps, type Dict, type Value } from '@saltern/python';
-import { dictOf, Interview, REPEATABLE, titleOf, type Question, type Reading, type Source } from './questions.js';
+import { dictOf, REPEATABLE, type Interview, type Question, type Reading, type Source } from './questions.js';
 
 /**
  * Stands between one piece of work and its minion, and notes what the work finds out. Every property passes through a
@@ -11,11 +11,11 @@ export class Recording {
   readonly minion: Minion;
   /** Absent once the result can serve no other host. */
   private interview: Interview | undefined;
-  private readonly answers = new Map<string, string | undefined>();
   private readonly unrepeatableBefore = unrepeatableSteps();
 
-  constructor(real: Minion, mostValues: number) {
-    this.interview = new Interview(real, mostValues);
+  /** `begun` may hold the answers of a search for a kept result, which the work is about to ask for again. */
+  constructor(real: Minion, begun: Interview) {
+    this.interview = begun.hasGap ? undefined : begun;
     const watched = (source: Source) => this.watchDict(dictOf(real, source), source);
     this.minion = this.watchFields(real, 'minion', {
       config: this.watchFields(real.config, 'config', { opts: watched('opts') }),
@@ -39,13 +39,18 @@ export class Recording {
 
   /** Comes before the work sees the answer, and so before it can change it. */
   private note(question: Question): string | undefined {
-    if (!this.interview) return undefined;
-    const title = titleOf(question);
-    if (this.answers.has(title)) return this.answers.get(title);
-    const answer = this.interview.ask(question);
+    const answer = this.interview?.ask(question);
     if (answer === undefined) this.interview = undefined;
-    this.answers.set(title, answer);
     return answer;
+  }
+
+  /** Templates ask the same thing thousands of times, and making the question costs more than the read. */
+  private noting<K>(questionAbout: (subject: K) => Question): (subject: K) => string | undefined {
+    const answers = new Map<K, string | undefined>();
+    return (subject) => {
+      if (this.interview && !answers.has(subject)) answers.set(subject, this.note(questionAbout(subject)));
+      return answers.get(subject);
+    };
   }
 
   private watchFields<T extends object>(real: T, of: 'minion' | 'config', known: Partial<T>): T {
@@ -60,10 +65,11 @@ export class Recording {
   }
 
   private watchDict(real: Dict, of: Source): Dict {
-    const noteKey = (kind: 'value' | 'presence', name: Value) =>
-      this.note(typeof name === 'string' ? { kind, of, name } : { kind: 'everything', of });
-    const get = (key: Value) => (noteKey('value', key), real.get(key));
-    const has = (key: Value) => (noteKey('presence', key), real.has(key));
+    const notingKeys = (kind: 'value' | 'presence') =>
+      this.noting((name: Value) => (typeof name === 'string' ? { kind, of, name } : { kind: 'everything', of }));
+    const [noteValue, notePresence] = [notingKeys('value'), notingKeys('presence')];
+    const get = (key: Value) => (noteValue(key), real.get(key));
+    const has = (key: Value) => (notePresence(key), real.has(key));
     return new Proxy(real, {
       get: (_, name): unknown => {
         if (name === 'get') return get;
@@ -75,7 +81,7 @@ export class Recording {
   }
 
   private watchFunctions(real: FunctionTable): FunctionTable {
-    const noteFunction = (name: string) => this.note({ kind: 'function', name });
+    const noteFunction = this.noting((name: string) => ({ kind: 'function', name }));
     const noteUse = (name: string) => {
       if (noteFunction(name) !== REPEATABLE) this.interview = undefined;
     };

@@ -30,13 +30,15 @@ export class SharedResults {
     const key = condensed(
       `${this.numberOf(minion.files)} ${minion.states ? this.numberOf(minion.states) : ''} ${work.key}`,
     );
-    const known = this.find(key, () => new Interview(minion, work.mostValuesRead));
+    const begin = () => new Interview(minion, work.mostValuesRead);
+    const interview = begin();
+    const known = this.newer.find(key, interview) ?? this.revive(key, begin());
     if (known?.result !== undefined) {
       this.counts.reused += 1;
       return work.copy(known.result as T);
     }
     this.counts.computed += 1;
-    const recording = new Recording(minion, work.mostValuesRead);
+    const recording = new Recording(minion, interview);
     const result = await work.run(recording.minion);
     const readings = recording.finish();
     if (!readings) return result;
@@ -46,10 +48,7 @@ export class SharedResults {
     return result;
   };
 
-  private find(key: string, begin: () => Interview): Kept | undefined {
-    const recent = this.newer.find(key, begin());
-    if (recent) return recent;
-    const interview = begin();
+  private revive(key: string, interview: Interview): Kept | undefined {
     const old = this.older.find(key, interview);
     if (old) this.keep(key, interview.readings, old);
     return old;

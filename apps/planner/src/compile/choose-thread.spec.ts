@@ -1,0 +1,10 @@
+import { expect, it } from '@jest/globals';
+import { chooseThread } from './choose-thread.js';
+
+it('sends a host back to its thread, unless that is far behind or has ended', () => {
+  const [busy, idle, alsoIdle, stuck, ended] = [3, 0, 0, 5, 0].map((unanswered) => ({ channel: { unanswered } }));
+  const living = [busy, idle, alsoIdle, stuck];
+
+  expect(chooseThread(living, busy)).toBe(busy);
+  for (const last of [undefined, stuck, ended]) expect(chooseThread(living, last)).toBe(idle);
+});
