@@ -92,6 +92,7 @@ test('keeps a mine of its own', async () => {
   await tree.call('mine.update');
   expect(await tree.json('mine.get', 'web*', 'greeting')).toEqual({ web1: 'hello' });
   expect(await tree.json('mine.get', 'db*', 'greeting')).toEqual({});
+  expect(await tree.json('saltutil.runner', 'mine.get', 'arg=[web1]', 'fun=greeting')).toEqual({ web1: 'hello' });
 });
 
 test("lets the configuration's mine function win over pillar's", async () => {

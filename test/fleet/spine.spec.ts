@@ -56,7 +56,11 @@ then:
 };
 
 const pillar = {
-  'top.sls': "base:\n  '*': [common]\n  db1: [db]\n",
+  'top.sls': "base:\n  '*': [common]\n  db1: [db]\n  'web*': [mined]\n",
+  'mined.sls': `mined:
+  roles: {{ salt.saltutil.runner('mine.get', tgt='G@role:db', fun='role', tgt_type='compound') | json }}
+  passwords: {{ salt.saltutil.runner('mine.get', tgt='db*', fun='password') | json }}
+`,
   'common.sls': 'port: 80\nmine_functions:\n  role: [{mine_function: grains.get}, role]\n',
   'db.sls': `
 tier: data
@@ -246,6 +250,14 @@ describe('templates on the planner', () => {
     const roles = "[('db1', 'db'), ('web1', 'web'), ('web2', 'web')]";
     expect(fleet.lines('peers.web1')).toEqual([roles, "{'db1': 'only-for-db1'}"]);
     expect(fleet.lines('peers.web2')).toEqual([roles, '{}']);
+  });
+
+  it('read the mine from pillar through its runner, within allow_tgt', async () => {
+    const { returns } = await fleet.run('web*', 'pillar.get', 'mined');
+    expect(returns).toEqual({
+      web1: { roles: { db1: 'db' }, passwords: { db1: 'only-for-db1' } },
+      web2: { roles: { db1: 'db' }, passwords: {} },
+    });
   });
 
   it("cannot spell out another host's pillar through the mine", async () => {

@@ -7,9 +7,10 @@ import {
   type Parameters,
 } from '@saltern/contracts';
 import type { Origin } from '@saltern/diagnostics';
-import { Dict, type Value } from '@saltern/python';
+import { RUNNERS } from '@saltern/engine';
+import { Dict, str, type Value } from '@saltern/python';
 import { OPAQUE, type Catalogue } from './catalogue.js';
-import { isComputed, shown } from './computed.js';
+import { COMPUTED, isComputed, shown } from './computed.js';
 import { COMPUTED_NAME, functionUse, supportIf, type Use } from './use.js';
 
 export interface WrittenArgument {
@@ -48,10 +49,20 @@ export function callUses({ name, origin, positional, named }: WrittenCall, funct
 function argumentUse(fun: string, signature: FunctionSignature, { name, origin, value }: NamedArgument): Use {
   const use = { kind: 'function-argument', name: `${fun}: ${shown(name)}`, origin } as const;
   if (isComputed(name)) return { ...use, support: 'undecided', note: COMPUTED_NAME };
+  if (fun === 'saltutil.runner' && name === 'name') return runnerUse({ origin, value });
   const kwargs = new Dict([[name, value === undefined ? true : value]]);
   if (refusalOf(() => bindCall(signature, { fun, args: [], kwargs }))) return { ...use, support: 'unsupported' };
   const note = refusalOfValue(signature.parameters, name, value);
   return { ...use, support: supportIf(note === undefined), note };
+}
+
+function runnerUse({ origin, value }: WrittenArgument): Use {
+  const runner = value === undefined ? COMPUTED : str(value);
+  const use = { kind: 'function-argument', name: `saltutil.runner: ${shown(runner)}`, origin } as const;
+  if (isComputed(runner)) return { ...use, support: 'undecided', note: COMPUTED_NAME };
+  if (!RUNNERS.inOrchestration.includes(runner))
+    return { ...use, support: supportIf(RUNNERS.anywhere.includes(runner)) };
+  return { ...use, support: 'undecided', note: 'only an orchestration has it' };
 }
 
 /** Why a declared parameter does not take this value. */

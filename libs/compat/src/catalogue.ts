@@ -1,5 +1,5 @@
 import { satisfied, stateFunction, type FunctionSignature, type StateFunction } from '@saltern/contracts';
-import { findFunction, functionNames, stateFunctionNames } from '@saltern/engine';
+import { findFunction, functionNames, isHiddenBy, stateFunctionNames } from '@saltern/engine';
 import type { Source } from '@saltern/extensions';
 import { stepStates } from '@saltern/orchestration';
 import { builtInStates } from '@saltern/states';
@@ -42,10 +42,13 @@ async function functionsOf(sources: readonly Source[], kind: Source['kind']): Pr
 }
 
 export async function catalogueWith(extensions: readonly Source[]): Promise<Catalogue> {
-  const builtIn = functionNames().map((name) => [name, findFunction(name) ?? OPAQUE] as const);
+  const keptStates = Object.entries(builtInStates).filter(([name]) => !isHiddenBy(extensions, 'states', name));
+  const builtIn = functionNames()
+    .filter((name) => !isHiddenBy(extensions, 'modules', name))
+    .map((name) => [name, findFunction(name) ?? OPAQUE] as const);
   const functions = new Map<string, FunctionSignature>([...builtIn, ...(await functionsOf(extensions, 'modules'))]);
   return {
-    states: new Map([...Object.entries(builtInStates), ...(await functionsOf(extensions, 'states'))]),
+    states: new Map([...keptStates, ...(await functionsOf(extensions, 'states'))]),
     functions,
     steps: new Map(Object.entries(stepStates)),
     jobs: new Map([...functions, ...Array.from(stateFunctionNames(), (name) => [name, OPAQUE] as const)]),

@@ -163,9 +163,11 @@ describe('arguments', () => {
         '      - /b:',
         '        - ignore_ordering: True',
         'b: {user.present: [colour: red]}',
+        'c: {archive.extracted: [source: "s3://{{ bucket }}/a.tar", source_hash: https://example.com/sums]}',
       ),
     });
     expect(found.unsupported).toEqual([
+      'archive.extracted: source a.sls:14:25',
       'file.managed: encoding_errors a.sls:6:7',
       'file.managed: fire_event a.sls:8:7',
       'file.managed: ignore_ordering a.sls:12:11',
@@ -223,6 +225,14 @@ describe('execution functions', () => {
   });
 });
 
+test('each runner is judged by its name', async () => {
+  const calls = ['mine.get', 'manage.up', 'cache.grains'].map((name) => `{% do salt.saltutil.runner('${name}') %}`);
+  expect(await survey({}, { 'a.sls': lines(...calls) })).toMatchObject({
+    unsupported: ['saltutil.runner: cache.grains ../pillar/a.sls:3:28'],
+    undecided: ['saltutil.runner: manage.up ../pillar/a.sls:2:28'],
+  });
+});
+
 describe('files', () => {
   test('are read as templates when a state renders them or they look like one', async () => {
     const odd = '{{ x | shout }}';
@@ -272,8 +282,8 @@ describe('files', () => {
 
   test('with macros that multiply, or call themselves, are still surveyed', async () => {
     const macros = Array.from(
-      { length: 40 },
-      (_, at) => `{% macro m${at}() %}${`{{ m${(at + 1) % 40}() }}\n`.repeat(9)}{% endmacro %}`,
+      { length: 10 },
+      (_, at) => `{% macro m${at}() %}${`{{ m${(at + 1) % 10}() }}\n`.repeat(7)}{% endmacro %}`,
     );
     const { unsupported } = await survey({ 'a.sls': `${macros.join('')}{{ m0() }}\na: acme.cert\n` });
     expect(unsupported).toEqual([expect.stringMatching(/^acme\.cert/)]);

@@ -83,6 +83,11 @@ east: {file.accumulated: [filename: /opt/peers, text: east, require_in: [file: /
   editing('file.comment', 'regex: ^a', { has: '#a = 1' }),
   editing('file.uncomment', 'regex: ^b', { has: 'b = 2' }),
   editing('file.keyvalue', "key: a, value: 9, separator: ' = '", { has: 'a = 9' }),
+  {
+    ...editing('file.patch', 'source: salt://a.diff', { has: 'a = 9' }),
+    files: { 'a.diff': '--- a\n+++ a\n@@ -1,2 +1,2 @@\n-a = 1\n+a = 9\n #b = 2\n' },
+    changes: { retcode: 0, stdout: 'patching file /opt/file.patch' },
+  },
   editing('ini.options_present', 'sections: {pond: {c: 9}}', { has: 'c = 9' }),
   editing('ini.options_absent', 'sections: {pond: [c]}', { lacks: 'c = 3' }),
   editing('ini.sections_present', 'sections: [pump]', { has: '.pump.' }),

@@ -9,7 +9,7 @@ const SUITE = 'bookworm';
 /** Installed in the root. */
 const INSTALLED = [
   ...['systemd', 'systemd-sysv', 'dbus', 'procps', 'init-system-helpers', 'ca-certificates', 'curl', 'gnupg'],
-  ...['cron', 'git', 'locales', 'openssh-client', 'python3', 'python3-venv', 'xz-utils', 'bzip2', 'unzip'],
+  ...['cron', 'git', 'locales', 'openssh-client', 'python3', 'python3-venv', 'xz-utils', 'bzip2', 'unzip', 'patch'],
 ];
 
 /** A root has no network. It can install these, and what they depend on, from a repository in /srv/mirror. */

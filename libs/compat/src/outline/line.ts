@@ -28,8 +28,12 @@ export function lineFrom(line: Line, column: number): Line {
 }
 
 export function spanAt(line: Line, column: number): Span | undefined {
-  const [piece] = lineFrom(line, column);
-  return piece && { file: piece.file, offset: piece.offset };
+  let left = column;
+  for (const { text, file, offset, printed } of line) {
+    if (left < text.length) return { file, offset: offset + (printed ? 0 : left) };
+    left -= text.length;
+  }
+  return undefined;
 }
 
 /** The same for the same text from the same places. */

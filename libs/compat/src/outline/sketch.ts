@@ -17,7 +17,7 @@ interface Context {
 }
 
 /** Macros that each call the next twice would otherwise take for ever. Past these, a call counts as computed. */
-const MOST_EXPANSIONS = 2000;
+const MOST_EXPANSIONS = 500;
 const DEEPEST_EXPANSION = 8;
 const WIDEST_INDENT = 200;
 
@@ -33,7 +33,7 @@ export class Sketcher {
     const root = new Outline();
     const start = startOf(root);
     const context = { template, scope: template.scope, indent: 0, within: [template] };
-    this.expansionsLeft = macro ? MOST_EXPANSIONS / 100 : MOST_EXPANSIONS;
+    this.expansionsLeft = macro ? MOST_EXPANSIONS / 20 : MOST_EXPANSIONS;
     endLine(
       macro
         ? this.expand({ template, definition: macro }, undefined, start, context)

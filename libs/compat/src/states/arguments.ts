@@ -1,5 +1,6 @@
 import type { Chunk, StateFunction } from '@saltern/contracts';
-import { sortArguments } from '@saltern/plan';
+import { isHttp } from '@saltern/host/http';
+import { declares, sortArguments } from '@saltern/plan';
 import { Dict, type Value } from '@saltern/python';
 import { holdsSlot } from '@saltern/run';
 import { refusalOfValue } from '../calls.js';
@@ -37,9 +38,8 @@ export function argumentUses(fun: string, state: StateFunction, argument: Entry)
   if (isComputed(key) || key === '<<') return [{ ...use, support: 'undecided', note: COMPUTED_NAME }];
   if (COMPILED_AWAY.includes(key)) return [{ ...use, support: 'supported' }];
   if (key === 'template' && takesTemplateEngine(state)) return engineUses(state, argument);
-  const note = valuesOf(argument)
-    .map((value) => refusalOf(state, key, value))
-    .find((each) => each !== undefined);
+  const refusals = valuesOf(argument).map((value) => refusalOf(state, key, value));
+  const note = refusals.find((each) => each !== undefined) ?? refusalOfAddress(state, argument);
   return [{ ...use, support: supportIf(note === undefined), note }];
 }
 
@@ -51,6 +51,14 @@ function refusalOf(state: StateFunction, key: string, value: Value | undefined):
     return value !== undefined && holdsSlot(value) ? undefined : refusalOfValue(state.parameters, key, value);
   // Salt acts on this one. Any other argument that only earns a warning does nothing in Salt either.
   return key === 'fire_event' ? 'the state runs, and no event is sent' : NOTES[problem.code];
+}
+
+function refusalOfAddress(state: StateFunction, argument: Entry): string | undefined {
+  if (!['source', 'source_hash'].includes(argument.text) || !declares(state, argument.text)) return undefined;
+  const protocol = listedIn(argument)
+    .flatMap(({ text }) => /^(?!salt:|file:)([a-z]\w*:)\/\//.exec(text)?.[1] ?? [])
+    .find((each) => !isHttp(each));
+  return protocol && `${protocol}// addresses cannot be fetched`;
 }
 
 function chunkWith(key: string, value: Value): Chunk {

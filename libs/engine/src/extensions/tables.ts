@@ -35,6 +35,9 @@ const ADDED_TO = {
   states: 'alternatives debconf ini pip virtualenv'.split(' '),
 };
 
+export const isHiddenBy = (sources: readonly Source[], kind: keyof typeof ADDED_TO, fun: string): boolean =>
+  sources.some((each) => each.kind === kind && each.name === moduleOf(fun) && !ADDED_TO[kind].includes(each.name));
+
 export const statesOf = (minion: Minion): StateSet => minion.states ?? builtInStates;
 
 /** The mistakes in the arguments of a tree's own states, which would otherwise show only as each one's turn came. */
@@ -62,11 +65,9 @@ export async function tablesOf(
 }
 
 function merge(extensions: Extensions, sources: readonly Source[]): Omit<Tables, 'problemsFor'> {
-  const isHidden = (kind: keyof typeof ADDED_TO, fun: string) =>
-    sources.some((each) => each.kind === kind && each.name === moduleOf(fun) && !ADDED_TO[kind].includes(each.name));
-  const keptStates = Object.entries(builtInStates).filter(([fun]) => !isHidden('states', fun));
+  const keptStates = Object.entries(builtInStates).filter(([fun]) => !isHiddenBy(sources, 'states', fun));
   const states = { ...Object.fromEntries(keptStates), ...extensions.states };
-  const hidden = functionNames().filter((fun) => isHidden('modules', fun));
+  const hidden = functionNames().filter((fun) => isHiddenBy(sources, 'modules', fun));
   const functions: FunctionOverrides = {
     ...sysFunctions(() => functionEntries(functions), states),
     ...syncFunctions(sources),

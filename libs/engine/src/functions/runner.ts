@@ -2,6 +2,11 @@ import { arg, ArgumentError, hostFunction } from '@saltern/contracts';
 import type { ArgumentsOf, FunctionCall, FunctionSet } from '@saltern/contracts';
 import { Dict } from '@saltern/python';
 
+export const RUNNERS = {
+  anywhere: ['mine.get'],
+  inOrchestration: ['manage.up', 'manage.down', 'manage.present', 'manage.alived'],
+};
+
 export const RUNNER = {
   summary: 'Calls the `mine.get` runner, or in an orchestration also `manage.up`, `down`, `present` or `alived`.',
   parameters: {
@@ -18,7 +23,7 @@ export function runnerCall(given: ArgumentsOf<typeof RUNNER.parameters>, keyword
 
 export function unknownRunner(name: string): ArgumentError {
   return new ArgumentError(
-    `There is no runner '${name}' here. saltutil.runner has mine.get, and in an orchestration manage.up, manage.down, manage.present and manage.alived.`,
+    `There is no runner '${name}' here. saltutil.runner has ${RUNNERS.anywhere.join(', ')}, and in an orchestration ${RUNNERS.inOrchestration.join(', ')}.`,
   );
 }
 
@@ -27,7 +32,7 @@ export const runnerFunctions: FunctionSet = {
   'saltutil.runner': hostFunction({
     ...RUNNER,
     call(given, { keywords, minion }) {
-      if (given.name !== 'mine.get') throw unknownRunner(given.name);
+      if (!RUNNERS.anywhere.includes(given.name)) throw unknownRunner(given.name);
       return minion.functions.call(runnerCall(given, keywords), minion);
     },
   }),

@@ -112,10 +112,12 @@ async function route(request: HttpRequest, url: URL): Promise<RequestOptions & {
   return { agent: new Agent({ ...tls, socket: await tunnel(proxy, url, request.signal) }) };
 }
 
+export const isHttp = (protocol: string): boolean => protocol === 'http:' || protocol === 'https:';
+
 async function send(request: HttpRequest): Promise<IncomingMessage> {
   const url = new URL(request.url);
   const secure = url.protocol === 'https:';
-  if (!secure && url.protocol !== 'http:') throw new Error(`Saltern does not support ${url.protocol} addresses`);
+  if (!isHttp(url.protocol)) throw new Error(`Saltern does not support ${url.protocol} addresses`);
   const client = await (secure ? import('node:https') : import('node:http'));
   const { method, body, username, password = '', signal } = request;
   const length = body !== undefined && { 'content-length': Buffer.byteLength(body) };

@@ -7,6 +7,7 @@ import { directory } from './directory.js';
 import { blockreplace, line, replace } from './edit.js';
 import { keyvalue } from './keyvalue.js';
 import { managed } from './managed.js';
+import { patch } from './patch.js';
 import { absent, exists, missing, touch } from './presence.js';
 import { recurse } from './recurse.js';
 import { serialize } from './serialize.js';
@@ -25,6 +26,7 @@ export const fileStates: StateSet = {
   'file.line': line,
   'file.managed': managed,
   'file.missing': missing,
+  'file.patch': patch,
   'file.prepend': prepend,
   'file.recurse': recurse,
   'file.rename': rename,

@@ -1,0 +1,78 @@
+import { arg, ArgumentError, failed, pending, satisfied, stateFunction } from '@saltern/contracts';
+import type { ArgumentsOf, CommandResult, StateContext } from '@saltern/contracts';
+import { splitWords } from '@saltern/host/commands';
+import { absolutePath, bytesOf, findSource, statPath } from '@saltern/host/files';
+import { downloadParameters, templateEngine, variableParameters } from './parameters.js';
+import { readSource, siteOf } from './sources.js';
+
+const { source_hash, source_hash_name, skip_verify } = downloadParameters;
+
+const parameters = {
+  name: absolutePath.required('The file to patch, or the folder that the paths in the patch start from.'),
+  source: arg.any.required('The patch, as for `file.managed`.'),
+  source_hash,
+  source_hash_name,
+  skip_verify,
+  template: templateEngine.optional('Render the patch first.'),
+  ...variableParameters,
+  options: arg.any.optional('More options for `patch`, as text or a list.'),
+  strip: arg.integer.default(0, "For a folder, how many leading parts to drop from the patch's paths."),
+};
+
+type PatchArguments = ArgumentsOf<typeof parameters>;
+
+/** These would hide whether the patch is already in place, or send the result elsewhere. */
+const RESERVED_OPTION = /^(?:-[Nro]|--forward|--reject-file|--output)/;
+
+function argvFor({ name, options = '', strip }: PatchArguments, isFolder: boolean): string[] {
+  const words = typeof options === 'string' ? splitWords(options) : arg.texts.read(options);
+  const reserved = words.find((word) => RESERVED_OPTION.test(word));
+  if (reserved) throw new ArgumentError(`file.patch sets the option ${reserved} itself`, 'options');
+  // Of two strip options, the later counts.
+  const place = isFolder ? [`--strip=${strip}`, `--directory=${name}`] : [name];
+  return ['patch', '--reject-file=-', ...place, ...words];
+}
+
+async function patchText(args: PatchArguments, context: StateContext): Promise<string | Uint8Array> {
+  const wanted = { source: args.source, hash: args.source_hash, hashName: args.source_hash_name };
+  const source = await findSource(siteOf(context), { ...wanted, skipVerify: args.skip_verify });
+  return args.template ? readSource(context, source, args) : bytesOf({ file: await source.fetchVerified() });
+}
+
+const changesOf = ({ pid, exitCode, stdout, stderr }: CommandResult) => ({
+  pid,
+  retcode: exitCode,
+  stdout: stdout.trimEnd(),
+  stderr: stderr.trimEnd(),
+});
+
+export const patch = stateFunction({
+  summary: 'Applies a patch with the `patch` program: all of it, or nothing.',
+  parameters,
+  unsupported: ['reject_file'],
+  others: 'ignored',
+  rewrites: 'text file',
+  async check(args, context) {
+    const { name } = args;
+    const status = statPath(name);
+    if (!status) return failed(`There is no ${name} to patch`);
+    const argv = argvFor(args, status.isDirectory());
+    const stdin = await patchText(args, context);
+    const command = (...more: string[]) => ({ argv: [...argv, ...more], stdin });
+    const trial = await context.host.query(command('--forward', '--batch', '--dry-run'));
+    if (trial.exitCode !== 0) {
+      const undoing = await context.host.query(command('--reverse', '--force', '--dry-run'));
+      if (undoing.exitCode === 0) return satisfied(`${name} already has the patch`);
+      return failed(`The patch does not fit, so ${name} was left as it is\n${trial.stdout}${trial.stderr}`.trim());
+    }
+    return pending({
+      comment: `${name} would be patched`,
+      changes: changesOf(trial),
+      async apply(host) {
+        const outcome = await host.run(command('--forward', '--batch'));
+        const result = outcome.exitCode === 0;
+        return { result, comment: result ? `Patched ${name}` : `Could not patch ${name}`, changes: changesOf(outcome) };
+      },
+    });
+  },
+});
