@@ -298,6 +298,7 @@ describe('a session', () => {
     const answers = await Promise.all([...routes, ...posts, ci.get('/v1/hosts')]);
     expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([401]));
     expect((await fleet.api('GET', '/', { token: null })).body).toContain('<html');
+    expect((await stranger.get('/')).body).toMatchObject({ return: 'Welcome', clients: expect.arrayContaining(['local']) });
   });
 
   it('of a read token starts nothing, and sees no output, argument or pillar', async () => {
@@ -330,7 +331,7 @@ describe('a session', () => {
   });
 
   it('travels in a cookie, but never to or from a browser', async () => {
-    const login = (headers = {}) => stranger.post('/login', `password=${password}`, { ...FORM, ...headers });
+    const login = (headers = {}) => stranger.post('/login/', `password=${password}`, { ...FORM, ...headers });
     const [cookie, ...terms] = (await login()).headers.get('set-cookie').split('; ');
     expect(terms).toEqual(expect.arrayContaining(['HttpOnly', 'SameSite=Strict']));
     expect((await stranger.get('/jobs', { cookie })).status).toBe(200);

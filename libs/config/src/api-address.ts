@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { arg, type Config } from '@saltern/contracts';
 import { badOption, option } from './option.js';
 
@@ -31,12 +30,3 @@ export function metricsAddress(config: Config): ApiAddress {
   return listener(config, 'metrics', 2112, 'http');
 }
 
-/** The planner writes a token here, for those who may read its own files. */
-export function adminTokenFile({ rootDir }: Config): string {
-  return path.join(rootDir, 'etc/saltern/admin.token');
-}
-
-/** Holds a worker's keys, ledger and cache. */
-export function workerFolder({ rootDir, id }: Config): string {
-  return path.join(rootDir, 'var/lib/saltern/workers', id);
-}

@@ -3,5 +3,6 @@ export type { Role } from './defaults.js';
 export { expandGlob } from './glob.js';
 export * from './load-config.js';
 export { badOption, option, optionOrigin, withOptions } from './option.js';
+export * from './own-files.js';
 export { readSettingsFile } from './settings-files.js';
 export * from './unsupported.js';

@@ -16,6 +16,9 @@ export const LOGIN_FLAGS: Refusals = {
   '--password <password>': USE_A_TOKEN,
 };
 
+/** To `salt-key`, `-a` means to accept. */
+export const SHORT_LOGIN_FLAG: Refusals = { '-a <system>': USE_A_TOKEN };
+
 export const MINION_FLAGS: Refusals = {
   '--return <returner>': 'It has no returners. Use --out json, or a receiver under notify.',
   '--module-executors <list>': '',

@@ -1,13 +1,12 @@
-import { randomBytes, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { adminTokenFile } from '@saltern/config';
 import { HostError, type Config } from '@saltern/contracts';
 import { messageOf, systemCodeOf } from '@saltern/diagnostics';
+import { newSecret } from './secrets.js';
 
 const SHORTEST_SECRET = 32;
-
-export const newSecret = () => `saltern_${randomBytes(32).toString('base64url')}`;
 
 /** Linking fails if the file exists, so planners that start together all end up with the first one's token. */
 function createOnce(file: string): void {

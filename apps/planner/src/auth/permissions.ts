@@ -11,7 +11,9 @@ const HEALTH_FUNCTION = 'state.apply';
 
 export const hasRole = ({ role }: Principal, needed: Role) => ROLES.indexOf(role) >= ROLES.indexOf(needed);
 
-export const seesEverything = (caller: Principal) => hasRole(caller, 'run') && !caller.targets && !caller.functions;
+export const isLimited = ({ targets, functions }: Limits) => (targets ?? functions) !== undefined;
+
+export const seesEverything = (caller: Principal) => hasRole(caller, 'run') && !isLimited(caller);
 
 /** The lines around a mistake in a pillar file may be another host's, so a limited token gets only the place. */
 export function problemsFor(caller: Principal | undefined, problems: readonly Problem[]): Problem[] {

@@ -5,7 +5,8 @@ import type { Principal } from '../http/access.js';
 import { requireRedis } from '../http/require-redis.js';
 import { PlannerSettings } from '../settings.js';
 import { AuditService } from './audit.service.js';
-import { hashOf, TokenService } from './token.service.js';
+import { TokenService } from './token.service.js';
+import { hashOf } from './secrets.js';
 
 export interface Login {
   readonly secret: string;

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { ConflictException, Inject, Injectable, NotFoundException, UnauthorizedException } from '@nestjs/common';
 import { ROLES, Stores, type NewToken, type Token } from '@saltern/queue';
 import { z } from 'zod';
@@ -6,8 +5,9 @@ import type { Principal } from '../http/access.js';
 import { RateLimiter } from '../http/rate-limiter.js';
 import { durationSchema, nameSchema } from '../http/validation.js';
 import { PlannerSettings } from '../settings.js';
-import { loadAdminSecret, newSecret } from './admin-token.js';
+import { loadAdminSecret } from './admin-token.js';
 import { AuditService } from './audit.service.js';
+import { hashOf, newSecret } from './secrets.js';
 
 const ADMIN: Token = { name: 'admin', role: 'admin' };
 
@@ -30,9 +30,6 @@ export const tokenRequestSchema = z
     ({ role, targets, functions }) => role !== 'admin' || !(targets ?? functions),
     'An admin token cannot be limited, because it can make others',
   );
-
-/** The secrets are random and long, so a fast hash is enough. */
-export const hashOf = (secret: string) => createHash('sha256').update(secret).digest('hex');
 
 @Injectable()
 export class TokenService {
@@ -66,8 +63,7 @@ export class TokenService {
   /** Counts a failed attempt against the address, and answers 401, or 429 after too many. */
   async refuse(address: string, detail: string, message: string, name = '-'): Promise<never> {
     // Requests that came together have all passed any earlier check.
-    this.failures.check(address);
-    this.failures.fail(address);
+    this.failures.spend(address);
     await this.audit.record({ name, address }, 'login.refuse', undefined, detail);
     throw new UnauthorizedException(message);
   }

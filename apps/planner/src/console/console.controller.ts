@@ -2,6 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { Controller, Get, NotFoundException, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Access } from '../http/access.js';
+import { answer, wantsOnlyData } from '../salt-api/hypermedia.js';
+import { CLIENTS } from '../salt-api/lowstate.js';
 
 const MEDIA_TYPES = new Map([
   ['index.html', 'text/html'],
@@ -18,13 +20,17 @@ const POLICY = [
   "require-trusted-types-for 'script'",
 ].join('; ');
 
+/** What salt-api has at the console's address. Its clients ask for it to see that the server is there. */
+const WELCOME = { return: 'Welcome', clients: CLIENTS };
+
 /** These files hold no data. The console asks for a token, and gets all that it shows from the API. */
 @Controller()
 export class ConsoleController {
   @Get()
   @Access('open', { summary: 'The web console' })
   page(@Res({ passthrough: true }) reply: FastifyReply) {
-    return this.file('index.html', reply);
+    void reply.header('vary', 'Accept');
+    return wantsOnlyData(reply.request) ? answer(reply, () => WELCOME) : this.file('index.html', reply);
   }
 
   @Get('console/:name')

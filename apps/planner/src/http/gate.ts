@@ -4,11 +4,12 @@ import type { FastifyInstance, FastifyRequest, RouteOptions } from 'fastify';
 import { AuditService } from '../auth/audit.service.js';
 import { hasRole } from '../auth/permissions.js';
 import { SessionService } from '../auth/session.service.js';
-import { hashOf, TokenService } from '../auth/token.service.js';
+import { TokenService } from '../auth/token.service.js';
+import { hashOf } from '../auth/secrets.js';
 import type { AccessLevel, Principal, RouteDoc } from './access.js';
 import { RateLimiter } from './rate-limiter.js';
 import { requireRedis } from './require-redis.js';
-import { sessionOf } from './session-carriers.js';
+import { isFromAnotherSite, sessionOf } from './session-carriers.js';
 
 const NEEDS_TOKEN = "This needs a token: send 'Authorization: Bearer TOKEN'";
 const NEEDS_SESSION = 'This needs a session: POST to /login, and send the token of its answer as X-Auth-Token';
@@ -48,6 +49,8 @@ export class Gate {
   }
 
   private async admit(request: FastifyRequest): Promise<void> {
+    if (request.routeOptions.config.saltApi && isFromAnotherSite(request))
+      throw new ForbiddenException("A page of another site cannot use salt-api's routes");
     // Under /v1, even whether a path exists is for token holders.
     const access = request.routeOptions.config.access ?? (request.url.startsWith('/v1') ? 'read' : 'open');
     if (access === 'open') return;
@@ -80,8 +83,7 @@ export class Gate {
     request.hostId = this.link.hosts.authenticate(authorization);
     if (request.hostId !== undefined) return;
     if (authorization?.startsWith('Host ')) {
-      this.hostFailures.check(request.ip);
-      this.hostFailures.fail(request.ip);
+      this.hostFailures.spend(request.ip);
     }
     throw new UnauthorizedException('This is for enrolled hosts');
   }

@@ -33,6 +33,12 @@ export class RateLimiter {
     if (seconds > 0) throw new TooManyRequests(seconds);
   }
 
+  /** Counts one more, or answers 429 if that would be too many. */
+  spend(address: string): void {
+    this.check(address);
+    this.fail(address);
+  }
+
   fail(address: string, now = Date.now()): void {
     for (const [oldest, { endsAt }] of this.windows) {
       if (endsAt > now && this.windows.size <= ADDRESSES_KEPT) break;

@@ -50,7 +50,8 @@ export function createServer({ tls, bodyBytes }: PlannerSettings): FastifyAdapte
     bodyLimit: bodyBytes,
     requestTimeout: REQUEST_ARRIVES_MS,
     forceCloseConnections: true,
-    routerOptions: { maxParamLength: LONGEST_PARAMETER },
+    // Some of salt-api's clients end each path with a slash.
+    routerOptions: { maxParamLength: LONGEST_PARAMETER, ignoreTrailingSlash: true },
     skipMiddie: true,
   };
   const adapter = tls ? new FastifyAdapter({ ...options, https: tls }) : new FastifyAdapter(options);

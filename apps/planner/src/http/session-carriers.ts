@@ -8,6 +8,10 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 const isFromBrowser = ({ headers }: FastifyRequest) =>
   headers.origin !== undefined || headers['sec-fetch-site'] !== undefined;
 
+/** The planner sends no CORS headers, so such a page could read no answer. It could still use up an address's attempts. */
+export const isFromAnotherSite = ({ headers }: FastifyRequest) =>
+  ['cross-site', 'same-site'].includes(String(headers['sec-fetch-site']));
+
 function inCookie(request: FastifyRequest): string | undefined {
   return isFromBrowser(request) ? undefined : /(?:^|;) *session_id=(\w+)/.exec(request.headers.cookie ?? '')?.[1];
 }

@@ -69,8 +69,7 @@ export class AdmissionService {
   async answer(body: { protocol: number }, address: string): Promise<string> {
     if (body.protocol !== PROTOCOL_VERSION) this.refuseVersion(body.protocol, address);
     const applicant = await this.identify(body, address).catch((error: Error) => {
-      this.failures.check(address);
-      this.failures.fail(address);
+      this.failures.spend(address);
       throw error;
     });
     const { id, nonce, sealingKey } = applicant;
@@ -123,8 +122,7 @@ export class AdmissionService {
   }
 
   private requireRoomToWait(address: string): void {
-    this.strangers.check(address);
-    this.strangers.fail(address);
+    this.strangers.spend(address);
     if (this.link.hostKeys.list().filter(({ state }) => state === 'pending').length < MOST_PENDING_KEYS) return;
     const remedy = 'Accept or delete some, or use a join token.';
     throw new ConflictException(`${MOST_PENDING_KEYS} keys are waiting for an operator already. ${remedy}`);

@@ -10,6 +10,7 @@ import {
   type KeyView,
 } from '@saltern/queue';
 import { AuditService } from '../auth/audit.service.js';
+import { isLimited } from '../auth/permissions.js';
 import type { Principal } from '../http/access.js';
 
 /** What operators do with hosts' keys and with join tokens. */
@@ -100,7 +101,7 @@ export class KeysService {
 }
 
 /** Keys and pinned grains decide what a target matches, so a token with limits could widen its own. */
-function requireWholeFleet({ targets, functions }: Principal): void {
-  if (targets ?? functions)
+function requireWholeFleet(caller: Principal): void {
+  if (isLimited(caller))
     throw new ForbiddenException('A token that is limited to targets or functions cannot use keys');
 }

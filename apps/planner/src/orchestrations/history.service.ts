@@ -9,7 +9,7 @@ import {
   type OrchestrationView,
   type Page,
 } from '@saltern/queue';
-import { hostFilter, mayCall, problemsFor } from '../auth/permissions.js';
+import { hostFilter, isLimited, mayCall, problemsFor } from '../auth/permissions.js';
 import type { Principal } from '../http/access.js';
 import type { Look } from '../http/update-streams.service.js';
 import { pageOf, type PageQuery } from '../http/paging.js';
@@ -23,8 +23,6 @@ export function viewOf({ orchestration, progress, cancelledBy }: OrchestrationHe
   const status = ending ?? (cancelledBy === undefined ? 'running' : 'cancelling');
   return { ...asked, status, snapshot: trees.states, commit: trees.commit, counts, cancelledBy, finishedAt };
 }
-
-const isLimited = ({ targets, functions }: Principal) => (targets ?? functions) !== undefined;
 
 /** Reads orchestrations for a token. A limited token sees only those whose every step it could have started itself. */
 @Injectable()

@@ -84,6 +84,9 @@ function chooseType(accept: string): string {
   throw new NotAcceptableException('Accept must allow application/json or application/x-yaml');
 }
 
+export const wantsOnlyData = ({ headers }: FastifyRequest) =>
+  [JSON_TYPE, ...YAML_TYPES].includes(mediaTypeOf(headers.accept));
+
 export const asJson = (data: Plain) => dumpJson(toValue(data), { fallback: str });
 
 /** The format is settled first, so that nothing runs whose answer could not be given. */

@@ -1,16 +1,12 @@
-import { createHmac } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { systemCodeOf } from '@saltern/diagnostics';
 import { Stores, type Notice } from '@saltern/queue';
 import { PlannerLog } from '../log.js';
 import { viewOf } from '../rollouts/views.js';
 import { PlannerSettings } from '../settings.js';
+import { signatureOf } from './signature.js';
 
 const ANSWER_WITHIN_MS = 10_000;
-
-/** As GitHub signs its deliveries, so that a receiver can use the same code for both. */
-export const signatureOf = (secret: string, body: Uint8Array | string) =>
-  `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
 
 /** Tells the receivers under `notify` that a rollout has ended. */
 @Injectable()

@@ -8,7 +8,7 @@ import { requireRedis } from '../http/require-redis.js';
 import { CommandService } from '../rollouts/command.service.js';
 import { LaunchService, type Launched } from '../rollouts/launch.service.js';
 import { PlannerSettings } from '../settings.js';
-import { signatureOf } from './notice.service.js';
+import { signatureOf } from './signature.js';
 import type { Webhook } from './webhook-settings.js';
 
 export interface Delivery {

@@ -1,6 +1,7 @@
 import { printable, printableLine } from '@saltern/output';
 import type { HostRunView, RolloutView } from '@saltern/queue';
-import { formatCounts, nameHosts } from './summary.js';
+import { nameHosts } from './summary.js';
+import { formatCounts } from './describe.js';
 
 const RUNNING_SHOWN = 8;
 

@@ -1,43 +1,13 @@
-import { formatProblems } from '@saltern/diagnostics';
 import { formatReturns, isEnding, printable, returnOf } from '@saltern/output';
-import type { HostRunView, RolloutView, Strategy, Target } from '@saltern/queue';
+import type { HostRunView, RolloutView } from '@saltern/queue';
 import { openOutput, outputStyle, type OutputFlags } from '../../output-flags.js';
+import { printProblems } from '../../print-problems.js';
 import type { ApiClient } from './client.js';
 import { fetchResult, fetchResults } from './host-result.js';
-import { formatCounts, Summary } from './summary.js';
-import { formatSeconds, formatTime, printJson, printListing, printTable } from './table.js';
-
-const LONGEST_TARGET = 60;
-
-export function describeCall(call: Pick<RolloutView, 'function' | 'sls' | 'test'>): string {
-  return [call.function, call.sls?.join(), call.test && 'test=True'].filter(Boolean).join(' ');
-}
-
-export function describeTarget({ expression, type }: Target): string {
-  const text = String(expression);
-  return (
-    (text.length > LONGEST_TARGET ? `${text.slice(0, LONGEST_TARGET)}…` : text) + (type === 'glob' ? '' : ` (${type})`)
-  );
-}
-
-export function describeStarter({ startedBy, trigger }: RolloutView): string {
-  return trigger === 'api' ? startedBy : `${startedBy} (${trigger})`;
-}
-
-/** As the flags that would ask for it. */
-export function describeStrategy(strategy: Strategy): string | undefined {
-  const flags = Object.entries(strategy).flatMap(([name, value]) => {
-    const flag = `--${name.replace(/Seconds$/, '').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    if (typeof value === 'boolean') return value ? flag : [];
-    return `${flag} ${name.endsWith('Seconds') ? formatSeconds(Number(value)) : String(value)}`;
-  });
-  return flags.join(' ') || undefined;
-}
-
-/** Leaves out the fields that have no value. */
-export function printFields(fields: Record<string, string | undefined>): void {
-  printTable(Object.entries(fields).filter(([, value]) => value !== undefined));
-}
+import { Summary } from './summary.js';
+import { describeCall, describeStarter, describeStrategy, describeTarget, formatCounts } from './describe.js';
+import { printFields, printJson, printListing } from './table.js';
+import { formatSeconds, formatTime } from './times.js';
 
 function printRollout(rollout: RolloutView): void {
   const { id, status, wave, waveSizes } = rollout;
@@ -83,5 +53,5 @@ export async function showRollout(client: ApiClient, id: string, flags: OutputFl
 export async function showHost(client: ApiClient, id: string, host: string, flags: OutputFlags): Promise<void> {
   const result = await fetchResult(client, id, host);
   openOutput(flags)(formatReturns([[host, returnOf(result)]], outputStyle(flags, client.config)));
-  if (result.warnings.length > 0) process.stderr.write(`${printable(formatProblems(result.warnings))}\n`);
+  printProblems(result.warnings);
 }

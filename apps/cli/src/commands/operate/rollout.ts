@@ -1,15 +1,17 @@
 import { HostError } from '@saltern/contracts';
 import type { Page, RolloutView } from '@saltern/queue';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { examples } from '../../examples.js';
 import { addOutputFlags, type OutputFlags } from '../../output-flags.js';
 import { withApiOptions, type ApiOptions } from './api-options.js';
 import { ApiClient } from './client.js';
 import { Follower, withFollowFlags, type FollowFlags } from './follow.js';
-import { describeCall, describeStarter, describeTarget, showHost, showRollout } from './rollout-show.js';
+import { jobIdOf } from './job-id.js';
+import { showHost, showRollout } from './rollout-show.js';
+import { formatCounts, describeCall, describeStarter, describeTarget } from './describe.js';
 import { reportNoMatch, startRollout, withStartFlags, type StartFlags } from './start.js';
-import { formatCounts } from './summary.js';
-import { formatTime, printListing, withListingFlags, type ListingFlags } from './table.js';
+import { printListing, withListingFlags, type ListingFlags } from './table.js';
+import { formatTime } from './times.js';
 
 const CONTROLS = {
   pause: 'start no further host; those that are running go on',
@@ -17,11 +19,6 @@ const CONTROLS = {
   approve: 'let the next wave start',
   cancel: 'start no further host, and end the commands that are running',
 };
-
-function readId(text: string): string {
-  if (/^\d{20}$/.test(text)) return text;
-  throw new InvalidArgumentError("A rollout's ID is 20 digits. See: saltern rollout list");
-}
 
 interface ListFlags extends ApiOptions, ListingFlags {
   readonly limit: string;
@@ -81,7 +78,7 @@ export function registerRollout(program: Command): void {
     rollout
       .command(name)
       .description(description)
-      .argument('<id>', "the rollout's ID", readId)
+      .argument('<id>', "the rollout's ID", jobIdOf('rollout'))
       .addHelpText('after', examples(`saltern rollout ${name} 20260301093000123456 ${example}`.trim()));
 
   withListingFlags(withApiOptions(rollout.command('list').description('list rollouts, newest first')))

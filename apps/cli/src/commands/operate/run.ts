@@ -4,7 +4,7 @@ import { formatData } from '@saltern/output';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { examples } from '../../examples.js';
 import { openOutput, outputStyle } from '../../output-flags.js';
-import { addSaltFlags, LOGIN_FLAGS, MINION_FLAGS } from '../../salt-tools/flags.js';
+import { addSaltFlags, LOGIN_FLAGS, MINION_FLAGS, SHORT_LOGIN_FLAG } from '../../salt-tools/flags.js';
 import { linkName } from '../../salt-tools/links.js';
 import { keepAsText, splitCalls, type TypedCall } from './calls.js';
 import { ApiClient, ApiError } from './client.js';
@@ -30,7 +30,7 @@ const SAFE_BATCH = '8';
 const REFUSED = {
   ...LOGIN_FLAGS,
   ...MINION_FLAGS,
-  '-a <system>': LOGIN_FLAGS['--auth <system>'] ?? '',
+  ...SHORT_LOGIN_FLAG,
   '--return_config <name>': '',
   '--return_kwargs <options>': '',
   '--metadata <data>': '',

@@ -4,8 +4,9 @@ import { examples } from '../../examples.js';
 import { withApiOptions, type ApiOptions } from './api-options.js';
 import { ApiClient } from './client.js';
 import { blameFlag, rolloutRequest, withRolloutFlags } from './rollout-flags.js';
-import { describeCall, describeStrategy, describeTarget, printFields } from './rollout-show.js';
-import { formatSeconds, formatTime, printJson, printListing, withListingFlags, type ListingFlags } from './table.js';
+import { describeCall, describeStrategy, describeTarget } from './describe.js';
+import { printFields, printJson, printListing, withListingFlags, type ListingFlags } from './table.js';
+import { formatSeconds, formatTime } from './times.js';
 
 interface AddFlags extends ApiOptions {
   readonly cron?: string;

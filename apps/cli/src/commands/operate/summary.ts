@@ -3,9 +3,10 @@ import { formatOrigin, formatProblem } from '@saltern/diagnostics';
 import { explainStatus } from '@saltern/output';
 import { str } from '@saltern/python';
 import type { RolloutView } from '@saltern/queue';
+import { formatCounts } from './describe.js';
 import { unlessUnprintable } from './format-hosts.js';
 import type { HostResult } from './host-result.js';
-import { formatSeconds } from './table.js';
+import { formatSeconds } from './times.js';
 
 const HOSTS_NAMED = 20;
 const LONGEST_TEXT = 600;
@@ -13,12 +14,6 @@ const LONGEST_TEXT = 600;
 export function nameHosts(hosts: readonly string[], most = HOSTS_NAMED): string {
   const named = [...hosts].sort().slice(0, most).join(', ');
   return hosts.length > most ? `${named} and ${hosts.length - most} more` : named;
-}
-
-export function formatCounts({ counts }: RolloutView): string {
-  return Object.entries(counts)
-    .map(([status, count]) => `${count} ${status}`)
-    .join(', ');
 }
 
 const shortened = (text: string) => (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text);

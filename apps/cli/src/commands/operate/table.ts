@@ -12,7 +12,7 @@ export function withListingFlags(command: Command): Command {
 }
 
 /** Aligned columns. Every cell is made safe for a terminal. */
-export function printTable(rows: readonly (readonly Cell[])[]): void {
+function printTable(rows: readonly (readonly Cell[])[]): void {
   const texts = rows.map((row) => row.map((cell) => printableLine(String(cell ?? '-'))));
   const widths: number[] = [];
   for (const row of texts) row.forEach((text, column) => (widths[column] = Math.max(widths[column] ?? 0, text.length)));
@@ -42,23 +42,8 @@ export function printListing<T>(
   else printTable([Object.keys(columns), ...items.map((item) => Object.values(columns).map((cell) => cell(item)))]);
 }
 
-/** Local time, to the second. */
-export function formatTime(epochMs: number | undefined): string | undefined {
-  if (epochMs === undefined) return undefined;
-  const local = new Date(epochMs - new Date(epochMs).getTimezoneOffset() * 60_000);
-  return local.toISOString().slice(0, 19).replace('T', ' ');
+/** Leaves out the fields that have no value. */
+export function printFields(fields: Record<string, string | undefined>): void {
+  printTable(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
 
-export function formatSeconds(seconds: number): string {
-  if (seconds < 60) return `${Number(seconds.toFixed(1))}s`;
-  const whole = Math.round(seconds);
-  const parts = {
-    d: Math.floor(whole / 86_400),
-    h: Math.floor(whole / 3600) % 24,
-    m: Math.floor(whole / 60) % 60,
-    s: whole % 60,
-  };
-  return Object.entries(parts)
-    .flatMap(([unit, amount]) => (amount > 0 ? `${amount}${unit}` : []))
-    .join('');
-}

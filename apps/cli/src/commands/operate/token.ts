@@ -3,7 +3,8 @@ import type { Command } from 'commander';
 import { examples } from '../../examples.js';
 import { withApiOptions, type ApiOptions } from './api-options.js';
 import { ApiClient } from './client.js';
-import { formatTime, printJson, printListing, withListingFlags, type ListingFlags } from './table.js';
+import { printJson, printListing, withListingFlags, type ListingFlags } from './table.js';
+import { formatTime } from './times.js';
 
 type Flags = ApiOptions & ListingFlags;
 

@@ -1,11 +1,12 @@
 import type { CallOutcome } from '@saltern/contracts';
-import { formatProblems, type Problem } from '@saltern/diagnostics';
-import { printable, printableLine, runnerReturn, type OutputStyle } from '@saltern/output';
-import { decodeWire, str } from '@saltern/python';
+import type { Problem } from '@saltern/diagnostics';
+import { formatData, printable, printableLine, runnerReturn, type OutputStyle } from '@saltern/output';
+import { decodeWire } from '@saltern/python';
 import type { OrchestrationDetail, OrchestrationReport, OrchestrationStep, OrchestrationView } from '@saltern/queue';
 import { openOutput, outputStyle, type OutputFlags } from '../../output-flags.js';
+import { printProblems } from '../../print-problems.js';
 import type { ApiClient } from '../operate/client.js';
-import { formatHosts } from '../operate/format-hosts.js';
+import { formatHosts, unlessUnprintable } from '../operate/format-hosts.js';
 import { eventsOf, patiently } from '../operate/updates.js';
 
 const INTERRUPTED = 130;
@@ -44,7 +45,7 @@ export class OrchestrationFollower {
     });
     const status = await this.untilEnd(id);
     const report = await patiently(() => this.client.get<OrchestrationReport>(`${pathOf(id)}/results?format=wire`));
-    if (report.problems.length > 0) say(formatProblems(report.problems as Problem[]));
+    printProblems(report.problems as Problem[]);
     this.write(this.format(planner, decodeWire(report.outcome as string) as CallOutcome));
     if (status === 'cancelled') say(`Orchestration ${id} was cancelled.`);
     process.exitCode = status === 'succeeded' ? 0 : 1;
@@ -71,10 +72,6 @@ export class OrchestrationFollower {
   /** Programs get what `salt-run` prints: the results inside the runner's own return. */
   private format(planner: string, outcome: CallOutcome): string {
     if ((this.style.format ?? 'highstate') === 'highstate') return formatHosts([[planner, outcome]], this.style);
-    const fields = [...runnerReturn(planner, outcome)];
-    return formatHosts(
-      fields.map(([name, value]) => [str(name), { kind: 'value', value, exitCode: 0 }]),
-      this.style,
-    );
+    return unlessUnprintable(() => formatData(runnerReturn(planner, outcome), this.style), (why) => formatData(why, this.style));
   }
 }

@@ -1,33 +1,18 @@
 import type { OrchestrationDetail, OrchestrationView, Page } from '@saltern/queue';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { examples } from '../../examples.js';
 import { addOutputFlags, type OutputFlags } from '../../output-flags.js';
 import { withApiOptions, type ApiOptions } from '../operate/api-options.js';
 import { ApiClient } from '../operate/client.js';
-import { printFields } from '../operate/rollout-show.js';
-import {
-  formatSeconds,
-  formatTime,
-  printJson,
-  printListing,
-  withListingFlags,
-  type ListingFlags,
-} from '../operate/table.js';
+import { formatCounts } from '../operate/describe.js';
+import { jobIdOf } from '../operate/job-id.js';
+import { printFields, printJson, printListing, withListingFlags, type ListingFlags } from '../operate/table.js';
+import { formatSeconds, formatTime } from '../operate/times.js';
 import { describeStatus, OrchestrationFollower, pathOf } from './follow.js';
 
 const EXAMPLE_ID = '20260301093000123456';
 
-function readId(text: string): string {
-  if (/^\d{20}$/.test(text)) return text;
-  throw new InvalidArgumentError("An orchestration's ID is 20 digits. See: saltern orchestration list");
-}
-
 const describeSls = ({ sls, test }: OrchestrationView) => sls.join() + (test ? ' test=True' : '');
-
-const describeCounts = ({ counts }: OrchestrationView) =>
-  Object.entries(counts)
-    .map(([status, count]) => `${count} ${status}`)
-    .join(', ') || undefined;
 
 async function list(flags: ApiOptions & ListingFlags & { limit: string; status?: string }): Promise<void> {
   const { limit, status } = flags;
@@ -39,7 +24,7 @@ async function list(flags: ApiOptions & ListingFlags & { limit: string; status?:
     BY: ({ startedBy }) => startedBy,
     SLS: describeSls,
     STATUS: (view) => view.status,
-    STEPS: describeCounts,
+    STEPS: (view) => formatCounts(view) || undefined,
   });
 }
 
@@ -86,7 +71,7 @@ export function registerOrchestration(program: Command): void {
   const about = (name: string, description: string) =>
     withApiOptions(group.command(name))
       .description(description)
-      .argument('<id>', "the orchestration's ID", readId)
+      .argument('<id>', "the orchestration's ID", jobIdOf('orchestration'))
       .addHelpText('after', examples(`saltern orchestration ${name} ${EXAMPLE_ID}`));
 
   withListingFlags(withApiOptions(group.command('list').description('list orchestrations, newest first')))

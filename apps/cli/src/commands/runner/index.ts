@@ -5,7 +5,7 @@ import { loadJson } from '@saltern/render';
 import type { Command } from 'commander';
 import { examples } from '../../examples.js';
 import { addOutputFlags, openOutput, outputStyle } from '../../output-flags.js';
-import { addSaltFlags, LOGIN_FLAGS } from '../../salt-tools/flags.js';
+import { addSaltFlags, LOGIN_FLAGS, SHORT_LOGIN_FLAG } from '../../salt-tools/flags.js';
 import { withApiOptions } from '../operate/api-options.js';
 import { ApiClient } from '../operate/client.js';
 import { formatHosts } from '../operate/format-hosts.js';
@@ -22,7 +22,7 @@ const IDLE = ['-t, --timeout <seconds>', '-l, --log-level <level>', '--skip-grai
 
 const REFUSED = {
   ...LOGIN_FLAGS,
-  '-a <system>': LOGIN_FLAGS['--auth <system>'] ?? '',
+  ...SHORT_LOGIN_FLAG,
   '--jid <jid>': 'To make a start safe to repeat, use saltern orchestrate --idempotency-key.',
   '-d, --doc': 'Use --help.',
   '--no-parse <keys>': '',

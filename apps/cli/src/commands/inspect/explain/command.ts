@@ -2,10 +2,10 @@ import { ArgumentError } from '@saltern/contracts';
 import { hasErrors, ProblemError } from '@saltern/diagnostics';
 import { printable } from '@saltern/output';
 import type { Command } from 'commander';
-import { explainPillarKey } from '../../explain-pillar.js';
-import { printProblems } from '../print-problems.js';
+import { printProblems } from '../../../print-problems.js';
 import { addSubjectFlags, subjectOf, type SubjectFlags } from '../subject.js';
 import { inspectWithoutHost } from '../without-host.js';
+import { explainPillarKey } from './pillar.js';
 import { explainState } from './state.js';
 
 const EXAMPLES = `

@@ -1,8 +1,9 @@
 import { compilePillar, explainPillar, type PillarExplanation, type PillarSetting } from '@saltern/compile';
-import { formatOrigin, formatProblems, hasErrors, placeOf, ProblemError } from '@saltern/diagnostics';
+import { formatOrigin, hasErrors, placeOf, ProblemError } from '@saltern/diagnostics';
 import { livePillarMinionFor, type InspectOptions } from '@saltern/engine';
 import { printable } from '@saltern/output';
 import { dumpJson, repr, toValue } from '@saltern/python';
+import { printProblems } from '../../../print-problems.js';
 
 const ROLES = { set: 'set by', merged: 'merged from', overridden: 'overrides' };
 const PREVIEW = 100;
@@ -21,7 +22,7 @@ export async function explainPillarKey(
   const seesItself = config.opts.get('__role') === 'minion';
   const compiled = await compilePillar(minion, { override, saltenv, pillarenv, seesItself });
   if (hasErrors(compiled.problems)) throw new ProblemError(compiled.problems);
-  if (compiled.problems.length > 0) process.stderr.write(`${printable(formatProblems(compiled.problems))}\n`);
+  printProblems(compiled.problems);
 
   const explanation = explainPillar(compiled, key);
   process.stdout.write(`${json ? asJson(key, explanation) : printable(asText(key, config.id, explanation))}\n`);

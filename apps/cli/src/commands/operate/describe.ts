@@ -1,0 +1,36 @@
+import type { RolloutView, Strategy, Target } from '@saltern/queue';
+import { formatSeconds } from './times.js';
+
+const LONGEST_TARGET = 60;
+
+export function describeCall(call: Pick<RolloutView, 'function' | 'sls' | 'test'>): string {
+  return [call.function, call.sls?.join(), call.test && 'test=True'].filter(Boolean).join(' ');
+}
+
+export function describeTarget({ expression, type }: Target): string {
+  const text = String(expression);
+  return (
+    (text.length > LONGEST_TARGET ? `${text.slice(0, LONGEST_TARGET)}…` : text) + (type === 'glob' ? '' : ` (${type})`)
+  );
+}
+
+export function describeStarter({ startedBy, trigger }: RolloutView): string {
+  return trigger === 'api' ? startedBy : `${startedBy} (${trigger})`;
+}
+
+/** As the flags that would ask for it. */
+export function describeStrategy(strategy: Strategy): string | undefined {
+  const flags = Object.entries(strategy).flatMap(([name, value]) => {
+    const flag = `--${name.replace(/Seconds$/, '').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    if (typeof value === 'boolean') return value ? flag : [];
+    return `${flag} ${name.endsWith('Seconds') ? formatSeconds(Number(value)) : String(value)}`;
+  });
+  return flags.join(' ') || undefined;
+}
+
+export function formatCounts({ counts }: Pick<RolloutView, 'counts'>): string {
+  return Object.entries(counts)
+    .map(([status, count]) => `${count} ${status}`)
+    .join(', ');
+}
+

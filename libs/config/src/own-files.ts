@@ -1,0 +1,12 @@
+import path from 'node:path';
+import type { Config } from '@saltern/contracts';
+
+/** The planner writes a token here, for those who may read its own files. */
+export function adminTokenFile({ rootDir }: Config): string {
+  return path.join(rootDir, 'etc/saltern/admin.token');
+}
+
+/** Holds a worker's keys, ledger and cache. */
+export function workerFolder({ rootDir, id }: Config): string {
+  return path.join(rootDir, 'var/lib/saltern/workers', id);
+}
