@@ -298,7 +298,10 @@ describe('a session', () => {
     const answers = await Promise.all([...routes, ...posts, ci.get('/v1/hosts')]);
     expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([401]));
     expect((await fleet.api('GET', '/', { token: null })).body).toContain('<html');
-    expect((await stranger.get('/')).body).toMatchObject({ return: 'Welcome', clients: expect.arrayContaining(['local']) });
+    expect((await stranger.get('/')).body).toMatchObject({
+      return: 'Welcome',
+      clients: expect.arrayContaining(['local']),
+    });
   });
 
   it('of a read token starts nothing, and sees no output, argument or pillar', async () => {

@@ -29,4 +29,3 @@ export function apiAddress(config: Config): ApiAddress {
 export function metricsAddress(config: Config): ApiAddress {
   return listener(config, 'metrics', 2112, 'http');
 }
-

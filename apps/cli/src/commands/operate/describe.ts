@@ -33,4 +33,3 @@ export function formatCounts({ counts }: Pick<RolloutView, 'counts'>): string {
     .map(([status, count]) => `${count} ${status}`)
     .join(', ');
 }
-

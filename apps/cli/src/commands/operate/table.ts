@@ -46,4 +46,3 @@ export function printListing<T>(
 export function printFields(fields: Record<string, string | undefined>): void {
   printTable(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
-

@@ -72,6 +72,9 @@ export class OrchestrationFollower {
   /** Programs get what `salt-run` prints: the results inside the runner's own return. */
   private format(planner: string, outcome: CallOutcome): string {
     if ((this.style.format ?? 'highstate') === 'highstate') return formatHosts([[planner, outcome]], this.style);
-    return unlessUnprintable(() => formatData(runnerReturn(planner, outcome), this.style), (why) => formatData(why, this.style));
+    return unlessUnprintable(
+      () => formatData(runnerReturn(planner, outcome), this.style),
+      (why) => formatData(why, this.style),
+    );
   }
 }
