@@ -42,6 +42,7 @@ describe.each(fleetFixtures())('a fleet that starts on %s', (fixture) => {
       metrics: true,
       // The stored hosts stay silent until a test starts them.
       master: { ...KEEP_ALL, auto_accept: false, run_silence_seconds: 3600, notify: { chat } },
+      minion: { metrics_forget_days: KEEP_ALL.metrics_forget_days },
       seed: (empty) => restore(fixture, empty),
     });
   });
