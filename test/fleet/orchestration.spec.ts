@@ -104,7 +104,7 @@ test('a failed step stops its dependents, fires onfail, and fails the command', 
   });
   const { code, stdout } = await fleet.cli('orchestrate', 'failing', '--out', 'json');
   const { data, retcode } = JSON.parse(stdout);
-  const steps: Record<string, any> = byId(data.planner);
+  const steps = byId(data.planner);
   expect([code, retcode, fleet.lines('failing')]).toEqual([1, 1, ['undo']]);
   expect(Object.keys(steps)).toEqual(['deploy', 'next', 'undo', 'fatal']);
   expect(steps.deploy.comment).toMatch(/^Failed on: web2\nNo changes on: web1\nRollout: \d{20}$/);
@@ -129,19 +129,19 @@ test("the steps' arguments give Salt's results", async () => {
       step('no-answer', 'salt.function', { name: 'test.ping', tgt: 'zz' }) +
       step('returns-false', 'salt.function', { name: 'file.file_exists', tgt: 'web1', arg: ['/no/such'] }),
   );
-  expect(
-    Object.values<any>(results).map(({ id, result, changes }) => [id, result, Object.keys(changes.ret ?? {})]),
-  ).toEqual([
-    ['quiet', true, []],
-    ['allowed', true, ['web2']],
-    ['dry', null, ['web1']],
-    ['nobody', false, []],
-    ['nobody-expected', true, []],
-    ['absent', false, ['gone']],
-    ['keywords', true, ['web1']],
-    ['no-answer', false, []],
-    ['returns-false', false, ['web1']],
-  ]);
+  expect(Object.values(results).map(({ id, result, changes }) => [id, result, Object.keys(changes.ret ?? {})])).toEqual(
+    [
+      ['quiet', true, []],
+      ['allowed', true, ['web2']],
+      ['dry', null, ['web1']],
+      ['nobody', false, []],
+      ['nobody-expected', true, []],
+      ['absent', false, ['gone']],
+      ['keywords', true, ['web1']],
+      ['no-answer', false, []],
+      ['returns-false', false, ['web1']],
+    ],
+  );
   expect(results.absent.changes.ret.gone).toBe(false);
   expect(results.keywords.changes.ret.web1).toMatchObject({ args: ['1'], kwargs: { x: 2 } });
 });

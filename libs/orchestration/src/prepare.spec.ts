@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { loadConfig } from '@saltern/config';
+import type { FunctionCall } from '@saltern/contracts';
 import { formatProblems } from '@saltern/diagnostics';
 import { parseCall } from '@saltern/engine';
 import { decodeWire, toJson } from '@saltern/python';
@@ -59,6 +60,6 @@ test('a dry run stays one, whatever a step says', async () => {
 
 test("renders under Salt's ID for the master, and passes a step only its own pillar", async () => {
   const { steps } = await prepare(state('pillar: {from: {{ grains.id }} {{ pillar.a }}}'), 'pillar={a: 1, b: 2}');
-  const { kwargs } = decodeWire(steps[0].order.call) as any;
+  const { kwargs } = decodeWire(steps[0].order.call) as FunctionCall;
   expect(toJson(kwargs)).toEqual({ pillar: { from: `${os.hostname()}_master 1` } });
 });

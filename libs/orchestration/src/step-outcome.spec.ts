@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { readArguments } from '@saltern/contracts';
 import { errorAt } from '@saltern/diagnostics';
-import { toDict, toJson } from '@saltern/python';
+import { toDict } from '@saltern/python';
 import { FUNCTION_STEP, STATE_STEP } from './step-arguments.js';
 import { functionOutcome, stateOutcome } from './step-outcome.js';
 
@@ -19,7 +19,7 @@ const called = (args: object, ...hosts) =>
   functionOutcome(readArguments(FUNCTION_STEP.parameters, given(args)), { id: '1', hosts });
 const applied = (args: object, ...hosts) =>
   stateOutcome(readArguments(STATE_STEP.parameters, given(args)), { id: '1', hosts }, false);
-const returnsOf = ({ changes }: any): any => toJson(changes.ret);
+const returnsOf = (outcome) => Object.fromEntries(outcome.changes.ret);
 
 test.each([
   ['an offline host is left out', {}, 'offline', true],

@@ -1,4 +1,4 @@
-import { Body, Controller, Get, Headers, HttpCode, Inject, Param, Post, Query, Res } from '@nestjs/common';
+import { Body, Controller, Get, Headers, HttpCode, Inject, Post, Query, Res } from '@nestjs/common';
 import { encodeWire } from '@saltern/python';
 import {
   ORCHESTRATION_STATUSES,
@@ -14,14 +14,14 @@ import { UpdateStreams } from '../http/update-streams.service.js';
 import { pageQuerySchema, pageSchema } from '../http/paging.js';
 import { idempotencyKey, valid } from '../http/validation.js';
 import { outcomeAsJson } from '../rollouts/outcome-views.js';
-import { reportQuery } from '../rollouts/rollouts.controller.js';
+import { jobIdParameter, reportQuery } from '../rollouts/route-parameters.js';
 import { OrchestrationHistory } from './history.service.js';
 import { orchestrationRequestSchema, type OrchestrationRequest } from './orchestration-request.js';
 import { OrchestrationService } from './orchestration.service.js';
 
 const listQuery = pageQuerySchema.extend({ status: z.enum(ORCHESTRATION_STATUSES).optional() });
 
-const Id = () => Param('id', valid(z.string().regex(/^\d{20}$/, "An orchestration's ID is 20 digits")));
+const Id = jobIdParameter('An orchestration');
 
 @Controller('v1/orchestrations')
 export class OrchestrationsController {

@@ -20,6 +20,7 @@ import { CommandService } from './command.service.js';
 import { HistoryService } from './history.service.js';
 import type { Launched } from './launch.service.js';
 import { rolloutRequestSchema, type RolloutRequest } from './rollout-request.js';
+import { jobIdParameter, reportQuery } from './route-parameters.js';
 import { UpdateStream } from './update-stream.service.js';
 import { viewOf } from './views.js';
 
@@ -28,7 +29,6 @@ const listQuery = pageQuerySchema.extend({
   schedule: nameSchema.optional(),
 });
 const hostsQuery = pageQuerySchema.extend({ status: z.enum([...HOST_STAGES, ...HOST_ENDINGS]).optional() });
-export const reportQuery = z.strictObject({ format: z.enum(['json', 'wire']).default('json') });
 const approveBody = z
   .strictObject({ wave: z.int().optional().describe('Refuse unless this is the wave that has just ended') })
   .default({});
@@ -36,7 +36,7 @@ const retryBody = z
   .strictObject({ remaining: z.boolean().optional().describe('Also run the hosts that were skipped or cancelled') })
   .default({});
 
-const Id = () => Param('id', valid(z.string().regex(/^\d{20}$/, "A rollout's ID is 20 digits")));
+const Id = jobIdParameter('A rollout');
 
 const STARTS = {
   returns: rolloutViewSchema,
