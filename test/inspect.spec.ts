@@ -143,6 +143,7 @@ describe('check --compat', () => {
 
   test.each([
     [['--file-root', 'staets'], 'There is no SLS file in'],
+    [['--pillarenv', 'prdo'], "no SLS file in the pillar tree of 'prdo'"],
     [['nginx'], 'takes no SLS names'],
     [['--grains', 'a.yaml'], 'cannot be used with'],
   ])('refuses %j', async (args, message) => {

@@ -227,7 +227,7 @@ describe('execution functions', () => {
 
 test('each runner is judged by its name', async () => {
   const calls = ['mine.get', 'manage.up', 'cache.grains'].map((name) => `{% do salt.saltutil.runner('${name}') %}`);
-  expect(await survey({}, { 'a.sls': lines(...calls) })).toMatchObject({
+  expect(await survey({ 'a.sls': '' }, { 'a.sls': lines(...calls) })).toMatchObject({
     unsupported: ['saltutil.runner: cache.grains ../pillar/a.sls:3:28'],
     undecided: ['saltutil.runner: manage.up ../pillar/a.sls:2:28'],
   });

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type { Config, FileServer, Roots, TreeFile } from '@saltern/contracts';
+import { errorAt, ProblemError } from '@saltern/diagnostics';
 import { surveyTree } from '@saltern/extensions';
 import { FileRoots } from '@saltern/render';
 import { catalogueWith } from './catalogue.js';
 import { settingUses } from './settings.js';
 import { Tally, type Survey } from './tally.js';
 import { TreeSurvey } from './tree-survey.js';
-import { Tree } from './tree.js';
+import { isSls, Tree } from './tree.js';
 import type { Use } from './use.js';
 
 export interface SurveyOptions {
@@ -23,6 +24,8 @@ export async function surveyTrees({ config, saltenv, pillarenv }: SurveyOptions)
   const tally = new Tally();
   const [states, pillars] = [new FileRoots(config.fileRoots, config.opts), new FileRoots(config.pillarRoots)];
   const environments = (files: FileServer, only?: string) => (only === undefined ? files.environments() : [only]);
+  requireSls(states, environments(states, saltenv), 'state');
+  if (pillarenv !== undefined) requireSls(pillars, [pillarenv], 'pillar');
   const catalogue = await catalogueWith(surveyTree(states, states.environments()).sources);
   for (const env of environments(states, saltenv)) {
     const tree = await Tree.read(states, env, config.opts, isPillarOf(config));
@@ -34,6 +37,14 @@ export async function surveyTrees({ config, saltenv, pillarenv }: SurveyOptions)
   }
   tally.add(settingUses(config));
   return tally.survey();
+}
+
+/** A mistyped folder or environment would otherwise pass as a tree with no gap. */
+function requireSls(files: FileServer, environments: readonly string[], tree: string): void {
+  if (environments.some((env) => files.files(env).some(isSls))) return;
+  const message = `There is no SLS file in the ${tree} tree of ${environments.map((env) => `'${env}'`).join(' or ')}`;
+  const hint = 'Name the trees with --file-root and --pillar-root, or their configuration with -c.';
+  throw new ProblemError(errorAt(undefined, 'empty-tree', message, { hint }));
 }
 
 /** A pillar tree may lie inside the state tree. */
