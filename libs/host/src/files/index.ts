@@ -10,7 +10,7 @@ export * from './temporary.js';
 export { decodeText, encodeText, endingOf, linesOf, looksBinary, withoutEnding } from './text.js';
 export * from './write.js';
 export * from './backup.js';
-export { cacheEntry, cacheFolder, downloadPath } from './cache.js';
+export { cacheEntry, cacheFolder } from './cache.js';
 export * from './digest.js';
 export * from './encoding.js';
 export * from './source.js';

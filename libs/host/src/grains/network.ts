@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { hostname, networkInterfaces } from 'node:os';
-import { Dict, toValue, type Plain, type PlainRecord } from '@saltern/python';
+import { hostname } from 'node:os';
+import { compare, Dict, toValue, type Plain, type PlainRecord } from '@saltern/python';
+import { listInterfaces, type Address } from '../network/interfaces.js';
 import { which } from '../process/index.js';
 import { readSystemFile, rowsOf, type ReadFile } from './system-files.js';
 
@@ -15,7 +16,7 @@ interface Resolver {
   readonly search: string[];
 }
 
-export function resolverGrain(read: ReadFile): Resolver & PlainRecord {
+function resolverGrain(read: ReadFile): Resolver & PlainRecord {
   const rows = rowsOf(read('/etc/resolv.conf'));
   const all = (keyword: string): string[] => rows.flatMap(([first, ...rest]) => (first === keyword ? rest : []));
   const nameservers = [...new Set(all('nameserver'))];
@@ -73,31 +74,15 @@ export function gatewayGrains(read: ReadFile): PlainRecord {
   };
 }
 
-function interfaceAddresses(): Map<string, string[]> {
-  const devices = (readSystemFile('/proc/net/dev') ?? '').matchAll(/^\s*([^\s:]+):/gm);
-  const addresses = new Map<string, string[]>(Array.from(devices, ([, name = '']) => [name, []]));
-  try {
-    for (const [label, entries = []] of Object.entries(networkInterfaces())) {
-      addresses.get(label.replace(/:.*/, ''))?.push(...entries.map(({ address }) => address));
-    }
-  } catch {
-    // Some sandboxes deny the netlink socket. The interfaces are then listed without addresses.
-  }
-  return addresses;
-}
-
-/** Orders addresses by number, as Salt does. */
-function sortKey(address: string): string {
-  const [head = [], tail = []] = address.split('::').map((half) => half.split(/[.:]/));
-  const gap = Array<string>(isV6(address) ? 8 - head.length - tail.length : 0).fill('');
-  return [...head, ...gap, ...tail].map((part) => part.padStart(4, '0')).join('');
-}
+const textsOf = (addresses: readonly Address[]) => addresses.map(({ address }) => address);
 
 export function networkGrains(): PlainRecord {
-  const interfaces = interfaceAddresses();
-  const each = (pick: (addresses: string[], name: string) => Plain): Dict =>
-    new Dict(Array.from(interfaces, ([name, addresses]) => [name, toValue(pick(addresses, name))]));
-  const all = [...new Set([...interfaces.values()].flat())].sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
+  const interfaces = listInterfaces();
+  const each = (pick: (addresses: string[], hwaddr: string) => Plain): Dict =>
+    new Dict(interfaces.map(({ name, addresses, hwaddr }) => [name, toValue(pick(textsOf(addresses), hwaddr))]));
+  // Salt orders addresses by number.
+  const sorted = interfaces.flatMap(({ addresses }) => addresses).sort((a, b) => compare(a.ip.value, b.ip.value));
+  const all = [...new Set(textsOf(sorted))];
   return {
     ...gatewayGrains(readSystemFile),
     dns: resolverGrain(readSystemFile),
@@ -105,7 +90,7 @@ export function networkGrains(): PlainRecord {
     // Salt looks up no address of a kind that the host has none of.
     ...(!all.some(isV4) && { fqdn_ip4: [] }),
     ...(!all.some(isV6) && { fqdn_ip6: [] }),
-    hwaddr_interfaces: each((_, name) => readSystemFile(`/sys/class/net/${name}/address`)?.trim() ?? ''),
+    hwaddr_interfaces: each((_, hwaddr) => hwaddr),
     ip_interfaces: each((addresses) => addresses),
     ip4_interfaces: each((addresses) => addresses.filter(isV4)),
     ip6_interfaces: each((addresses) => addresses.filter(isV6)),

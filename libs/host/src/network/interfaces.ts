@@ -1,6 +1,6 @@
 import { networkInterfaces } from 'node:os';
 import { parseIpAddress, type IpAddress } from '@saltern/python';
-import { readSystemFile } from '../grains/index.js';
+import { readSystemFile } from '../grains/system-files.js';
 
 export type Family = 'IPv4' | 'IPv6';
 
@@ -23,9 +23,18 @@ export interface Interface {
 
 const IFF_UP = 1;
 
+function addressesByLabel(): ReturnType<typeof networkInterfaces> {
+  try {
+    return networkInterfaces();
+  } catch {
+    // Some sandboxes deny the netlink socket. The interfaces are then listed without addresses.
+    return {};
+  }
+}
+
 /** Node lists only the interfaces that are up and have an address, so the names come from the kernel's own list. */
 export function listInterfaces(): Interface[] {
-  const labelled = Object.entries(networkInterfaces());
+  const labelled = Object.entries(addressesByLabel());
   const names = Array.from(
     (readSystemFile('/proc/net/dev') ?? '').matchAll(/^\s*([^\s:]+):/gm),
     ([, name = '']) => name,
