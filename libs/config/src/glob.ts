@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isFolder } from '@saltern/host/files';
 import { globMatcher, hasWildcard } from '@saltern/python';
 
 /** The existing paths that an absolute pattern matches, sorted. As in a shell, `*` skips hidden names. */
@@ -12,7 +13,7 @@ export function expandGlob(pattern: string): string[] {
 }
 
 function matchesIn(folder: string, part: string): string[] {
-  if (!fs.existsSync(folder) || !fs.statSync(folder).isDirectory()) return [];
+  if (!isFolder(folder)) return [];
   const matches = globMatcher(part);
   const names = fs.readdirSync(folder).filter((name) => matches(name) && (part[0] === '.' || name[0] !== '.'));
   return names.sort().map((name) => path.join(folder, name));

@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { arg, type Config, type Roots } from '@saltern/contracts';
 import { configureLimits, DEFAULT_LIMITS, didYouMean, errorAt, ProblemError, type Limits } from '@saltern/diagnostics';
+import { isFolder } from '@saltern/host/files';
 import { Dict, hasWildcard, numberOf, str } from '@saltern/python';
 import { keyOrigin, mergeData } from '@saltern/render';
 import { defaultOptions, placeFolders, type Role } from './defaults.js';
@@ -32,10 +33,6 @@ export function loadConfig(role: Role, dir?: string, overrides = new Dict()): Co
   configureLimits(limits);
   const [fileRoots, pillarRoots] = [readRoots(opts, 'file_roots'), readRoots(opts, 'pillar_roots')];
   return { opts, id, configDir, rootDir, fileRoots, pillarRoots, limits };
-}
-
-function isFolder(dir: string): boolean {
-  return fs.existsSync(dir) && fs.statSync(dir).isDirectory();
 }
 
 /** Salt keeps the ID that it first worked out in this file. */

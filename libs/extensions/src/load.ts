@@ -8,7 +8,7 @@ import { newScope, Remote } from './remote.js';
 import { startOf, type ExtensionKind, type Source } from './survey.js';
 
 /** Given the grains so far, it gives more, or why it could not. */
-export type GrainsFunction = (host: Host, grains: Dict) => Promise<{ grains?: Dict; problem?: Problem }>;
+type GrainsFunction = (host: Host, grains: Dict) => Promise<{ grains?: Dict; problem?: Problem }>;
 
 /** What a tree's files define. The functions run with full rights, however their declarations were read. */
 export interface Extensions {
@@ -42,9 +42,11 @@ export function loadExtensions(files: FileServer, sources: readonly Source[], ri
   // One at a time, so that the hosts of a rollout share one load.
   const extensions = turn.then(async () => {
     const key = JSON.stringify([rights, sources.map(({ file }) => [file.env, file.shownAs])]);
-    const loaded = (await findRecent(key, files)) ?? { key, ...(await load(files, sources, rights)) };
-    recent = [loaded, ...recent.filter((each) => each !== loaded)];
-    for (const { process } of recent.splice(VERSIONS_KEPT)) process.rest();
+    const known = await findRecent(key, files);
+    // After an edit, the processes of older versions are unlikely to be wanted again.
+    if (!known) for (const { process } of recent) process.rest();
+    const loaded = known ?? { key, ...(await load(files, sources, rights)) };
+    recent = [loaded, ...recent.filter((each) => each !== loaded)].slice(0, VERSIONS_KEPT);
     return loaded.extensions;
   });
   turn = extensions.catch(() => undefined);
