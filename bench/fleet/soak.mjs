@@ -1,20 +1,20 @@
 // 1,000 scheduled runs on one real worker. A schedule ticks once a second at most, so many of them take turns.
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { testStates, withFleet } from './harness.mjs';
-import { percentile } from './runs.mjs';
+import { testStates, until, withFleet } from './harness.mjs';
 import { bytesOfKeys, residentMiB } from './usage.mjs';
 
 const SCHEDULES = 16;
 const WARM_UP_RUNS = 300;
 const RUNS = 1000;
-const SAMPLED_RUNS = 150;
-const LONGEST_MS = 600_000;
+const COLLECTION_MS = 3000;
+const LONGEST_MS = 300_000;
 
 /** Short, so that it applies within the benchmark. */
 const RETENTION = { history_count: 50, event_seconds: 2 };
 
 /** A rollout that the history no longer needs stays a few seconds, for whoever is reading it. */
-const RETENTION_MS = 12_000;
+const RETENTION_MS = 9000;
 
 async function setSchedules(fleet, on) {
   for (let number = 0; number < SCHEDULES; number += 1) {
@@ -25,30 +25,19 @@ async function setSchedules(fleet, on) {
   }
 }
 
-/** A tick that finds the host busy is skipped, and is not counted. */
-function runsSoFar({ planner }) {
-  const endings = Array.from(planner.output.matchAll(/"ending":"(\w+)"/g), ([, ending]) => ending);
-  const bad = endings.find((ending) => ending !== 'succeeded' && ending !== 'skipped');
-  if (bad) throw new Error(`A scheduled rollout ended as ${bad}`);
-  return endings.filter((ending) => ending === 'succeeded').length;
-}
+const endingsIn = ({ planner }) => Array.from(planner.output.matchAll(/"ending":"(\w+)"/g), ([, ending]) => ending);
 
-/** Resident memory rises and falls with garbage collection, so this takes the median over the last runs. */
-async function memoryUpTo(fleet, runs) {
-  const samples = [];
-  const giveUpAt = Date.now() + LONGEST_MS;
-  for (let done = 0; done < runs; done = runsSoFar(fleet)) {
-    if (Date.now() > giveUpAt) throw new Error(`Only ${done} of ${runs} scheduled runs took place`);
-    if (done >= runs - SAMPLED_RUNS) samples.push([fleet.worker(), fleet.planner].map(({ pid }) => residentMiB(pid)));
-    await sleep(250);
-  }
-  const [worker, planner] = [0, 1].map((part) =>
-    percentile(
-      samples.map((sample) => sample[part]),
-      0.5,
-    ),
-  );
-  return { worker, planner };
+/** A tick that finds the host busy is skipped, and is not counted. */
+const runsSoFar = (fleet) => endingsIn(fleet).filter((ending) => ending === 'succeeded').length;
+
+/** Resident memory swings by 50 MiB between collections, so each figure is taken after one. */
+async function memoryOf(part) {
+  const from = part.output.length;
+  part.signal('SIGUSR2');
+  await sleep(COLLECTION_MS);
+  const threads = Array.from(part.output.slice(from).matchAll(/^live bytes (\d+)/gm), ([, bytes]) => Number(bytes));
+  if (threads.length < 2) throw new Error('A thread did not report its heap');
+  return { live: threads.reduce((sum, bytes) => sum + bytes) / 2 ** 20, resident: residentMiB(part.pid) };
 }
 
 /** Each tick leaves a small key that expires after an hour, which no setting shortens. Those are counted apart. */
@@ -57,32 +46,45 @@ async function redisAtRest(redis) {
   const keys = await redis.keys('*');
   const isTick = (key) => key.includes(':idempotency:');
   const kibibytes = async (some) => (await bytesOfKeys(redis, some)) / 1024;
-  return { redis: await kibibytes(keys.filter((key) => !isTick(key))), ticks: await kibibytes(keys.filter(isTick)) };
+  return { kept: await kibibytes(keys.filter((key) => !isTick(key))), ticks: await kibibytes(keys.filter(isTick)) };
 }
 
 async function runUpTo(fleet, redis, runs) {
   await setSchedules(fleet, true);
-  const memory = await memoryUpTo(fleet, runs);
+  await until(`${runs} scheduled runs have ended`, () => runsSoFar(fleet) >= runs, LONGEST_MS);
   await setSchedules(fleet, false);
-  return { ...memory, ...(await redisAtRest(redis)) };
+  const [worker, planner] = await Promise.all([fleet.worker(), fleet.planner].map(memoryOf));
+  const bad = endingsIn(fleet).find((ending) => ending !== 'succeeded' && ending !== 'skipped');
+  if (bad) throw new Error(`A scheduled rollout ended as ${bad}`);
+  return { worker, planner, redis: await redisAtRest(redis) };
 }
 
-export function soak() {
-  return withFleet({ states: { 'main.sls': testStates(20) }, master: RETENTION }, async (fleet) => {
-    const redis = fleet.redis.client();
-    const before = await runUpTo(fleet, redis, WARM_UP_RUNS);
-    const after = await runUpTo(fleet, redis, runsSoFar(fleet) + RUNS);
-    const growth = (part, name, unit, under) => ({
-      figure: `Growth over 1,000 scheduled runs: ${name}`,
-      unit,
-      saltern: after[part] - before[part],
-      target: under && { under },
-    });
-    return [
-      growth('worker', 'worker', 'MiB', 10),
-      growth('planner', 'planner', 'MiB', 20),
-      growth('redis', 'Redis', 'KiB', 100),
-      growth('ticks', 'marks of ticks in Redis, kept for an hour', 'KiB'),
-    ];
+async function growthIn(fleet) {
+  const redis = fleet.redis.client();
+  const before = await runUpTo(fleet, redis, WARM_UP_RUNS);
+  const after = await runUpTo(fleet, redis, runsSoFar(fleet) + RUNS);
+  const growth = (part, measure, name, unit, under) => ({
+    figure: `Growth over 1,000 scheduled runs: ${name}`,
+    unit,
+    saltern: after[part][measure] - before[part][measure],
+    target: under && { under },
   });
+  return [
+    growth('worker', 'live', 'worker, live heap', 'MiB', 3),
+    growth('worker', 'resident', 'worker, resident', 'MiB'),
+    growth('planner', 'live', 'planner, live heap', 'MiB', 3),
+    growth('planner', 'resident', 'planner, resident', 'MiB'),
+    growth('redis', 'kept', 'Redis', 'KiB', 100),
+    growth('redis', 'ticks', 'marks of ticks in Redis, kept for an hour', 'KiB'),
+  ];
+}
+
+export async function soak() {
+  const { NODE_OPTIONS: usual = '' } = process.env;
+  process.env.NODE_OPTIONS = `${usual} --require ${JSON.stringify(path.join(import.meta.dirname, 'heap-probe.cjs'))}`;
+  try {
+    return await withFleet({ states: { 'main.sls': testStates(20) }, master: RETENTION }, growthIn);
+  } finally {
+    process.env.NODE_OPTIONS = usual;
+  }
 }

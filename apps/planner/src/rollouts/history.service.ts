@@ -36,7 +36,9 @@ export class HistoryService {
       (schedule === undefined || (head.rollout.trigger === 'schedule' && head.rollout.startedBy === schedule));
     const views: RolloutView[] = [];
     for (let after = cursor; views.length <= limit;) {
-      const heads = await this.stores.rollouts.newest(after === cursor ? limit + 1 : Math.max(limit + 1, 50), after);
+      // Without a filter, the first read is enough.
+      const atOnce = after === cursor ? limit + 1 : Math.max(limit + 1, 50);
+      const heads = await this.stores.rollouts.newest(atOnce, after);
       if (heads.length === 0) break;
       for (const head of heads.filter(isWanted)) if (await this.isVisible(head, caller)) views.push(viewOf(head));
       after = heads.at(-1)?.rollout.id;
