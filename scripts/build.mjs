@@ -89,7 +89,7 @@ async function buildConsole() {
   for (const name of ['index.html', 'icon.svg']) publish(`console/${name}`, fs.readFileSync(path.join(source, name)));
 }
 
-const CACHED = ['cli', 'worker-engine'];
+const CACHED = ['cli', 'worker-cli', 'worker-engine'];
 
 const buildEntry = ([name, entry]) => (CACHED.includes(name) ? buildCached : buildModule)(name, entry);
 

@@ -1,0 +1,22 @@
+import type { Command } from 'commander';
+import type { Service } from './run-service.js';
+
+export interface Flags {
+  readonly configDir?: string;
+}
+
+/** Each part is a bundle of its own, so that this program stays small. */
+export async function startPart(name: string, ...args: unknown[]): Promise<Service> {
+  const part = (await import(new URL(`./${name}.js`, import.meta.url).href)) as {
+    start(...args: unknown[]): Promise<Service>;
+  };
+  return part.start(...args);
+}
+
+export function addServer(program: Command, name: string, summary: string, file: string, examples: string): Command {
+  return program
+    .command(name)
+    .description(summary)
+    .option('-c, --config-dir <dir>', `the folder of the ${file}`)
+    .addHelpText('after', `\nExamples:${examples}`);
+}

@@ -1,0 +1,8 @@
+// `saltern worker` alone. The whole command line would stay in the memory of every host: about 10 MiB.
+import { Command } from 'commander';
+import { reportFailure } from '../../report-failure.js';
+import { registerWorker } from './worker-command.js';
+
+const program = new Command('saltern').enablePositionalOptions();
+registerWorker(program);
+program.parseAsync().catch(reportFailure);

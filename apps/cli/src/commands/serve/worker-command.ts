@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import { runService, WORKER_SETTINGS_VARIABLE, type Service } from './run-service.js';
+import { addServer, startPart, type Flags } from './server-command.js';
+
+const WORKER_EXAMPLES = `
+  saltern worker -c /etc/salt           with "master: planner.example.com" in /etc/salt/minion
+  SALTERN_JOIN_TOKEN=join.1f0c... saltern worker --id web1
+                                        joins without waiting for "saltern key accept web1"`;
+
+/** The variables are removed, so that no command of a state inherits them. */
+function takeWorkerSettings(id: string | undefined): object {
+  const { SALTERN_JOIN_TOKEN: token, [WORKER_SETTINGS_VARIABLE]: fromUp = '{}' } = process.env;
+  delete process.env.SALTERN_JOIN_TOKEN;
+  delete process.env[WORKER_SETTINGS_VARIABLE];
+  return { id, join_token: token || undefined, ...(JSON.parse(fromUp) as object) };
+}
+
+/** Loading makes V8 grow its young heap, which an idle worker would then keep: about 7 MiB on every host. */
+async function startWorker(configDir: string | undefined, id: string | undefined): Promise<Service> {
+  const v8 = await import('node:v8');
+  v8.setFlagsFromString('--semi-space-growth-factor=1');
+  const worker = await startPart('worker', configDir, takeWorkerSettings(id));
+  v8.setFlagsFromString('--semi-space-growth-factor=2');
+  return worker;
+}
+
+export function registerWorker(program: Command): void {
+  addServer(
+    program,
+    'worker',
+    "run this host's worker, for the planner that master names",
+    'minion file',
+    WORKER_EXAMPLES,
+  )
+    .option('--id <id>', 'the ID of this host, in place of the one in the minion file')
+    .action(({ configDir, id }: Flags & { id?: string }) => runService(() => startWorker(configDir, id)));
+}
