@@ -114,6 +114,8 @@ describe('check --compat', () => {
   const legacy = localTree({
     'states/unreached.sls': `{% do salt['cmd.run']('touch $ROOT/ran') %}\n${[1, 2, 3, 4].map((id) => `c${id}: acme.cert\n`).join('')}`,
     'states/other.sls': 'a: kmod.present\nb: test.nop\n',
+    'both/master': 'file_roots: {base: [$ROOT/sound]}\ngitfs_remotes: [file:///srv/states.git]\n',
+    'both/minion': 'id: web1\nsudo_user: salt\n',
     'sound/a.sls': 'a: test.nop\nb: test.{{ pillar.how }}\n',
   });
   const compat = (...args) => execute([SALTERN, 'check', '--compat', '-c', 'etc', ...args], { cwd: legacy.root });
@@ -128,6 +130,15 @@ describe('check --compat', () => {
     expect(few.stdout).toMatch(/State functions +1 +5 +0 +16\.6%/);
     expect(all.stdout).toContain('unreached.sls:5:5');
     expect(fs.existsSync(`${legacy.root}/ran`)).toBe(false);
+  });
+
+  test("on a Salt master, reads the master's trees and the settings of both files", async () => {
+    const { unsupported, undecided } = JSON.parse((await compat('-c', 'both', '--out', 'json')).stdout);
+    expect(unsupported.map(({ places }) => places[0].path).sort()).toEqual([
+      `${legacy.root}/both/master`,
+      `${legacy.root}/both/minion`,
+    ]);
+    expect(undecided).toMatchObject([{ name: 'test.{{…}}' }]);
   });
 
   test('passes what it cannot decide, unless strict', async () => {

@@ -12,6 +12,8 @@ import type { Use } from './use.js';
 
 export interface SurveyOptions {
   readonly config: Config;
+  /** A second file on the same machine, of which only the settings are surveyed. */
+  readonly otherConfig?: Config;
   /** Without them, every environment is read. */
   readonly saltenv?: string;
   readonly pillarenv?: string;
@@ -20,7 +22,7 @@ export interface SurveyOptions {
 const PYTHON_MODULE = /^(_[^/]+)\/.*(?:\.pyx?|\.zip)$/;
 
 /** Finds what the state and pillar trees use, and whether Saltern has it. Nothing in them is run. */
-export async function surveyTrees({ config, saltenv, pillarenv }: SurveyOptions): Promise<Survey> {
+export async function surveyTrees({ config, otherConfig, saltenv, pillarenv }: SurveyOptions): Promise<Survey> {
   const tally = new Tally();
   const [states, pillars] = [new FileRoots(config.fileRoots, config.opts), new FileRoots(config.pillarRoots)];
   const environments = (files: FileServer, only?: string) => (only === undefined ? files.environments() : [only]);
@@ -35,7 +37,7 @@ export async function surveyTrees({ config, saltenv, pillarenv }: SurveyOptions)
   for (const env of environments(pillars, pillarenv)) {
     new TreeSurvey(await Tree.read(pillars, env, config.opts, () => false), catalogue, tally).run('pillar');
   }
-  tally.add(settingUses(config));
+  for (const each of otherConfig ? [config, otherConfig] : [config]) tally.add(settingUses(each));
   return tally.survey();
 }
 

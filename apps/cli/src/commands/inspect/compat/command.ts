@@ -1,5 +1,6 @@
-import { surveyTrees, type Count } from '@saltern/compat';
-import { subjectOf, type SubjectFlags } from '../subject.js';
+import { surveyTrees, type Count, type SurveyOptions } from '@saltern/compat';
+import { configFromFlags } from '../../../tree-flags.js';
+import { hasSettings, type SubjectFlags } from '../subject.js';
 import { shareOf, surveyText, totalOf } from './report.js';
 
 export interface CompatFlags extends SubjectFlags {
@@ -10,8 +11,19 @@ export interface CompatFlags extends SubjectFlags {
 
 const withShare = <T extends Count>(count: T) => ({ ...count, share: totalOf(count) > 0 ? shareOf(count) : 100 });
 
+/** A Salt master has a `minion` file too. Its trees are those of the `master` file, unless that minion is masterless. */
+function configsOf(flags: CompatFlags): Pick<SurveyOptions, 'config' | 'otherConfig'> {
+  const minion = configFromFlags(flags, 'minion');
+  const { configDir } = minion;
+  if (!hasSettings({ configDir }, 'master')) return { config: minion };
+  const master = configFromFlags(flags, 'master');
+  if (!hasSettings({ configDir }, 'minion')) return { config: master };
+  const isMasterless = minion.opts.get('file_client') === 'local';
+  return isMasterless ? { config: minion, otherConfig: master } : { config: master, otherConfig: minion };
+}
+
 export async function checkCompatibility(flags: CompatFlags): Promise<void> {
-  const survey = await surveyTrees(subjectOf(flags, []));
+  const survey = await surveyTrees({ ...configsOf(flags), saltenv: flags.saltenv, pillarenv: flags.pillarenv });
   const { files, uses, kinds, unsupported, undecided, supported } = survey;
   const counts = { files: withShare(files), uses: withShare(uses), kinds: kinds.map(withShare) };
   const report =
