@@ -1,0 +1,40 @@
+import { split } from 'shlex';
+import { programFor } from '../../../apps/cli/src/program.js';
+
+const MANIFEST = { description: '', version: '0' };
+
+// A command starts a line, or follows a prompt, a pipe, a substitution, sudo or the name of a container.
+const COMMAND = /(?:^|^\$ |\| |&& |[$<]\(|sudo |exec \w+ )(?:bin\/)?saltern ((?:'[^']*'|"[^"]*"|[^|&)>#\n])*)/gm;
+
+const withDescendants = (command) => [command, ...command.commands.flatMap(withDescendants)];
+
+/** The words after each `saltern` in a script. */
+export function commandLinesOf(script: string): string[][] {
+  return [...script.replaceAll('\\\n', '').matchAll(COMMAND)].map(([, line]) => split(line.replace(/ 2$/, '')));
+}
+
+/** Parses the words as the program does, and carries nothing out. Throws what the program would complain of. */
+export async function parseOnly(words: readonly string[]): Promise<void> {
+  const program = await programFor(MANIFEST, words[0]);
+  for (const command of withDescendants(program)) {
+    command.exitOverride().configureOutput({ writeOut: () => undefined, writeErr: () => undefined });
+    if (command.commands.length === 0) command.action(() => undefined);
+  }
+  await program.parseAsync(words, { from: 'user' });
+}
+
+/** For a mention in a sentence, which may leave arguments out: the subcommands and long flags that do not exist. */
+export async function unknownWords(words: readonly string[]): Promise<string[]> {
+  let command = await programFor(MANIFEST, words[0]);
+  const unknown = [];
+  for (const word of words) {
+    if (word.startsWith('--')) {
+      if (!command.options.some(({ long }) => long === word.split('=')[0])) unknown.push(word);
+    } else if (command.commands.length > 0 && /^[a-z]/.test(word)) {
+      const below = command.commands.find((each) => each.name() === word);
+      if (!below) return [word];
+      command = below;
+    }
+  }
+  return unknown;
+}
