@@ -65,6 +65,7 @@ async function costOf({ fleet, redis, hostPids }, work) {
   return { result, ...Object.fromEntries(used) };
 }
 
+/** Each SLS runs once, so no plan is left from an earlier rollout. The time is that of the whole `saltern run`. */
 async function rollOut(site, sls) {
   const { fleet, hosts } = site;
   const run = () => costOf(site, () => runOnAll(fleet, 'state.apply', sls));
@@ -109,6 +110,7 @@ export async function scale() {
     row('100 simulated hosts: 100 states each', 's', small.same.seconds),
     row('100 simulated hosts: planner, peak', 'MiB', small.plannerMiB),
     ofLarge('100 states each', 's', same.seconds, 30),
+    ofLarge('of that, until the rollout has ended', 's', same.rolloutSeconds),
     ofLarge('100 states each, rendered for each host', 's', own.seconds, 30),
     ofLarge('planner, peak', 'MiB', large.plannerMiB, 1024),
     ofLarge('API, 99th percentile', 'ms', Math.max(same.p99, own.p99), 200),

@@ -1,16 +1,20 @@
-// An engine thread seldom lives long enough for Node 20's optimising compiler to pay its way: on a run of 100 states it
+// An engine thread seldom lives long enough for V8's optimising compilers to pay their way: on a run of 100 states they
 // took 40% of the CPU time, and 8 MiB that the process never gave back. So only code that stays hot is optimised.
 import { setFlagsFromString } from 'node:v8';
 
-const USUAL_BUDGET = 67_584;
-const PATIENCE = 30;
+/** What makes code hot, with V8's own values, for Node 20 and Node 26. Other releases keep V8's choice. */
+const THRESHOLDS: Readonly<Record<string, Record<string, number>>> = {
+  '11': { 'interrupt-budget': 67_584 },
+  '14': { 'invocation-count-for-maglev': 400, 'invocation-count-for-turbofan': 3000 },
+};
 
-function setBudget(budget: number): void {
-  if (process.versions.v8.startsWith('11.3.')) setFlagsFromString(`--interrupt-budget=${budget}`);
+function scaleThresholds(times: number): void {
+  const thresholds = THRESHOLDS[process.versions.v8.split('.')[0] ?? ''] ?? {};
+  for (const [flag, usual] of Object.entries(thresholds)) setFlagsFromString(`--${flag}=${usual * times}`);
 }
 
 /** For the whole process. */
-export const optimiseLate = (): void => setBudget(USUAL_BUDGET * PATIENCE);
+export const optimiseLate = (): void => scaleThresholds(30);
 
 /** V8 refuses code that was cached under other flags, Node's own included. Call this before a cache is read or saved. */
-export const optimiseAsUsual = (): void => setBudget(USUAL_BUDGET);
+export const optimiseAsUsual = (): void => scaleThresholds(1);

@@ -40,6 +40,25 @@ it.each([
   expect((await read(content)).requests).toBe(2);
 });
 
+it('fetches only the file that a new snapshot has changed', async () => {
+  const routes: string[] = [];
+  for (const contents of [
+    ['kept', 'old'],
+    ['kept', 'new'],
+  ]) {
+    const files = contents.map((text, at) => ({ path: `f${at}`, sha256: hashOf(text), size: text.length }));
+    const manifest = JSON.stringify({ version: 1, environments: [{ name: 'base', files, folders: [], symlinks: [] }] });
+    const cache = new SnapshotCache(folder, (route, save) => {
+      routes.push(route);
+      return save(Readable.from(contents.find((text) => route.endsWith(hashOf(text))) ?? manifest));
+    });
+    const tree = await cache.open(hashOf(manifest));
+    for (const { path: name } of files) await tree.find(name, 'base').read();
+  }
+  const fetched = routes.filter((route) => route.includes('/files/')).map((route) => path.basename(route));
+  expect(fetched).toEqual(['kept', 'old', 'new'].map(hashOf));
+});
+
 it('refuses a file that is not the one which the snapshot names', async () => {
   await expect(read('wanted', 'swapped')).rejects.toThrow('does not match its hash');
 });
