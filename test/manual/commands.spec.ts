@@ -30,7 +30,7 @@ function confine(text: string, folder: string): string {
     .replace(/\b(8000|2112)\b/g, (port) => ports[port])
     .replace(FORMULA, `file://${home}/origin/hostsfile-formula`)
     .replace(/(?<![\w/])\/(?:srv|(etc)\/salt|(opt|var))\b/g, (_, etc, other) => path.join(folder, etc ?? other ?? ''));
-  const outside = /\bsudo\b|\bsystemctl\b|https?:\/\/(?!127\.0\.0\.1)|(?<=[\s='"])\/\w/;
+  const outside = /\bsudo\b|\bsystemctl\b|https?:\/\/(?!127\.0\.0\.1)|(?<=[\s='"])\/(?!CN=)\w/;
   expect(confined.replaceAll(home, '.')).not.toMatch(outside);
   return confined;
 }

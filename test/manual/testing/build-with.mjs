@@ -18,5 +18,6 @@ await build({
   bundle: true,
   platform: 'node',
   format: 'esm',
+  banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
   external: Object.keys(ts.readConfigFile('package.json', ts.sys.readFile).config.devDependencies),
 });

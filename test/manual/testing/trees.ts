@@ -15,11 +15,13 @@ extend:
   package:
     test: [note: extended]
 
-${nop('settings')}
+settings: test.nop
 service:
   test.nop:
     - require:
       - test: package
+      - test: user
+    - order: 1
 `,
   'nginx/init.sls': nop('nginx-service'),
   'nginx/check.sls': nop('answers'),
