@@ -37,7 +37,7 @@ const after = (name: string) => command('rest', `echo after-${name} >> /run/trac
 const TREE = {
   '/srv/pillar/top.sls': "base: {'*': [site]}",
   '/srv/pillar/site.sls':
-    "planner: {{ salt['cmd.run']('id -un; mktemp -p /srv/pillar 2>&1', python_shell=True) | json }}",
+    "planner: {{ salt['cmd.run']('id -un; touch /srv/pillar/by-$(id -un) 2>&1', python_shell=True) | json }}",
   '/srv/salt/site.sls': `
 hello: pkg.installed
 deploy: user.present
