@@ -3,8 +3,7 @@ import fs from 'node:fs';
 import { afterEach, beforeEach, expect, it } from '@jest/globals';
 import { loadConfig } from '@saltern/config';
 import { PlannerKeys, Sealer } from '@saltern/queue';
-import { filesUnder } from '../../../../test/support/fleet/inspect.js';
-import { Scratch } from '../../../../test/support/fleet/scratch.js';
+import { filesUnder, Scratch } from '../../../../test/support/fleet/scratch.js';
 import { PillarSnapshots } from './pillar-snapshots.js';
 import { SnapshotFolder } from './snapshot-folder.js';
 import { StateSnapshots } from './state-snapshots.js';
@@ -96,4 +95,14 @@ it('sweeps only what is old and unused', async () => {
     'steady',
     'new',
   ]);
+});
+
+it('refuses a file that a power cut left short, and reads it whole once a snapshot has mended it', async () => {
+  const { states, folder } = open();
+  scratch.write('states', { 'a.sls': 'whole' });
+  const tree = states.open(await states.take());
+  fs.truncateSync(folder.pathOf('files', await tree.find('a.sls', 'base').sha256()));
+  expect(() => textOf(tree, 'a.sls')).toThrow(/a\.sls is damaged/);
+  await states.take();
+  expect(textOf(tree, 'a.sls')).toBe('whole');
 });

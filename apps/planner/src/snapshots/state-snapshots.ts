@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { Config, FileServer } from '@saltern/contracts';
-import { SnapshotTree, writeManifest } from '@saltern/queue';
+import { HostError, type Config, type FileServer } from '@saltern/contracts';
+import { SnapshotTree, writeManifest, type SnapshotFile } from '@saltern/queue';
 import { FileRoots } from '@saltern/render';
 import { Recent } from '../recent.js';
 import { describeTree, type StoredContent } from './describe-tree.js';
@@ -53,10 +53,17 @@ export class StateSnapshots {
     return new SnapshotTree(this.folder.manifest(name), {
       localPath,
       read: (file) => {
-        const read = () => fs.readFileSync(localPath(file));
+        const read = () => this.readWhole(file);
         return file.size <= LARGEST_KEPT_BYTES ? this.contents.get(file.sha256, read) : read();
       },
     });
+  }
+
+  /** Copies are not synced. One that a power cut left short must not be rendered, nor kept after it has been mended. */
+  private readWhole({ sha256, size, shownAs }: SnapshotFile): Buffer {
+    const bytes = fs.readFileSync(this.folder.pathOf('files', sha256));
+    if (bytes.length === size) return bytes;
+    throw new HostError(`The planner's copy of ${shownAs} is damaged. A new rollout copies it again.`);
   }
 
   private async store(file: string, seen: Map<string, StoredContent>): Promise<StoredContent> {
