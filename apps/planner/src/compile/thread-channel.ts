@@ -32,6 +32,7 @@ function unpack(failure: Failure): unknown {
 export class ThreadChannel<Remote extends Procedures<Remote>> {
   private readonly waiting = new Map<number, { resolve(reply: unknown): void; reject(error: unknown): void }>();
   private lastId = 0;
+  private silentSince = 0;
 
   constructor(
     private readonly port: MessagePort | Worker,
@@ -44,8 +45,14 @@ export class ThreadChannel<Remote extends Procedures<Remote>> {
     return this.waiting.size;
   }
 
+  /** For how long the other thread has owed an answer and said nothing. */
+  get silentMs(): number {
+    return this.unanswered === 0 ? 0 : performance.now() - this.silentSince;
+  }
+
   call<K extends keyof Remote>(name: K, request: RequestOf<Remote, K>): ReplyOf<Remote, K> {
     const id = (this.lastId += 1);
+    if (this.unanswered === 0) this.silentSince = performance.now();
     return new Promise((resolve, reject) => {
       this.port.postMessage({ id, name, request });
       this.waiting.set(id, { resolve, reject });
@@ -60,6 +67,7 @@ export class ThreadChannel<Remote extends Procedures<Remote>> {
 
   private async receive(message: Message): Promise<void> {
     const { id } = message;
+    this.silentSince = performance.now();
     if ('name' in message) {
       try {
         const procedures = this.local as Record<string, (request: unknown) => unknown>;
