@@ -42,7 +42,9 @@ export class RolloutDriver {
 
   /** Resolves once the rollout's ending is stored. */
   async drive(): Promise<void> {
-    const { state, stores, signal } = this.parts;
+    const { state, stores, directory, signal } = this.parts;
+    // If another planner launched the rollout, this one's last survey may lack its newest hosts and grains.
+    await directory.fresh();
     const stopListening = stores.changes.listen(state.rollout.id, this.bell.ring);
     signal.addEventListener('abort', this.bell.ring);
     try {

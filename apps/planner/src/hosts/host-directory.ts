@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { encodeWire } from '@saltern/python';
 import { FleetLink, type RegisteredHost } from '@saltern/queue';
 import type { HostRef } from '../compile/protocol.js';
 
@@ -7,8 +8,9 @@ export type Fleet = ReadonlyMap<string, RegisteredHost>;
 /** A survey takes longer for a larger fleet, and so serves for longer. */
 const RECENT_MS = { least: 1000, forEachHost: 3 };
 
-export function refOf({ id, profileHash = 'unknown' }: RegisteredHost): HostRef {
-  return { id, profileHash };
+/** Threads keep profiles by the hash. All the profile of a host that has reported nothing is its pinned grains. */
+export function refOf({ id, profileHash, pinnedGrains }: RegisteredHost): HostRef {
+  return { id, profileHash: profileHash ?? encodeWire(pinnedGrains) };
 }
 
 /** The accepted hosts. One survey of them serves every rollout for a moment. */
@@ -21,8 +23,12 @@ export class HostDirectory {
 
   recent(): Promise<Fleet> {
     const scaledMs = Math.min(this.hostCount * RECENT_MS.forEachHost, this.link.timings.offlineMs / 3);
-    const recentMs = Math.max(RECENT_MS.least, scaledMs);
-    return this.survey && performance.now() - this.survey.at < recentMs ? this.survey.fleet : this.now();
+    return this.noOlderThan(Math.max(RECENT_MS.least, scaledMs));
+  }
+
+  /** As recent as for a small fleet, whatever the size of this one. */
+  fresh(): Promise<Fleet> {
+    return this.noOlderThan(RECENT_MS.least);
   }
 
   now(): Promise<Fleet> {
@@ -32,5 +38,9 @@ export class HostDirectory {
     });
     this.survey = { at: performance.now(), fleet };
     return fleet;
+  }
+
+  private noOlderThan(ms: number): Promise<Fleet> {
+    return this.survey && performance.now() - this.survey.at < ms ? this.survey.fleet : this.now();
   }
 }
