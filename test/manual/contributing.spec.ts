@@ -40,9 +40,10 @@ async function call(...words: string[]) {
 
 it("gives a state function that compiles, and that passes the page's scenario", async () => {
   await followTheSteps();
-  const { text } = marked('add').find(({ marks }) => marks.add.includes('/scenarios/'));
-  const list = text.slice(text.indexOf('= [') + 1).replaceAll('/srv/', `${tree.root}/`);
-  const [{ covers, setup, sls, changes, verify }] = new Function(`return${list}`)();
+  const file = marked('add').find(({ marks }) => marks.add.includes('/scenarios/')).marks.add;
+  const [scenario] = (await import(`${copy}/${file}`)).scenarios;
+  const inScratch = JSON.stringify(scenario).replaceAll('/srv/', `${tree.root}/`);
+  const { covers, setup, sls, changes, verify } = JSON.parse(inScratch);
   const sh = async (script) => (await execute(['sh', '-c', script])).exit;
   writeFiles(tree.root, { 'states/link.sls': sls });
 

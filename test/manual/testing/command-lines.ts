@@ -4,13 +4,14 @@ import { programFor } from '../../../apps/cli/src/program.js';
 const MANIFEST = { description: '', version: '0' };
 
 // The word also names a user and a folder, but no lower-case word or flag follows those.
-const COMMAND = /(?<![\w-])saltern (?=[a-z-])((?:'[^']*'|"[^"]*"|[^|&)>#\n])*)/g;
+const COMMAND = /(?<![\w/-])(?:bin\/)?saltern (?=[a-z-])((?:'[^']*'|"[^"]*"|[^|&)>#\n])*)/g;
 
 const withDescendants = (command) => [command, ...command.commands.flatMap(withDescendants)];
 
 /** The words after each `saltern` in a script. */
 export function commandLinesOf(script: string): string[][] {
-  return [...script.replaceAll('\\\n', '').matchAll(COMMAND)].map(([, line]) => split(line));
+  const commands = script.replaceAll('\\\n', '').replace(/ # .*/g, '');
+  return [...commands.matchAll(COMMAND)].map(([, line]) => split(line));
 }
 
 /** Parses the words as the program does, and carries nothing out. Throws what the program would complain of. */
