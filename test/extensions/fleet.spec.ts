@@ -14,6 +14,7 @@ let fleet: Fleet;
 beforeAll(async () => {
   fleet = await Fleet.start({
     workers: ['web1', 'db1'],
+    master: { compile_threads: 1 },
     states: {
       ...exampleFiles('states'),
       ...version(1),
@@ -22,11 +23,12 @@ beforeAll(async () => {
       '_grains/spoof.js': grains("{ id: 'other', tier: 'claimed' }"),
       '_modules/tree.js': VERSIONED,
       '_modules/where.js': extension("import fs from 'node:fs';", returning('server', SERVER)),
+      '_modules/vault.js': extension('let cached;', returning('secret', 'cached ??= `for ${context.grains.id}`')),
       '_states/stuck.js': extension('export const loop = defineState({ timeoutSeconds: 0.2, check() { for (;;); } });'),
     },
     pillar: {
       'top.sls': "base: {'*': [main]}",
-      'main.sls': 'flag_file: $WORK/{{ grains.role }}\nserver: {{ salt.where.server() }}',
+      'main.sls': 'flag_file: $WORK/{{ grains.role }}\nserver: {{ salt.where.server() }}\nsecret: {{ salt.vault.secret() }}',
     },
   });
 });
@@ -52,6 +54,10 @@ describe('extensions on a fleet', () => {
       await apply('where: {test.show_notification: [text: "{{ salt.where.server() }} {{ pillar.server }}"]}'),
     );
     expect(where.comment).toBe(`${fleet.worker().pid} ${fleet.planner.pid}`);
+  });
+
+  it("keep a variable that was set for one host's pillar from every other host", async () => {
+    expect((await fleet.run('*', 'pillar.get', 'secret')).returns).toEqual({ web1: 'for web1', db1: 'for db1' });
   });
 
   it('cannot replace the ID or a pinned grain', async () => {

@@ -3,6 +3,7 @@ import { formatOrigin } from '@saltern/diagnostics';
 import { Channel, type Questions, type ReplyOf, type RequestOf, type Requests } from '@saltern/extensions';
 import { declareExports, publicModule } from './declare.js';
 import { failureOf, Mistake } from './failure.js';
+import { Instances } from './instances.js';
 import { inertRealm, inertWasUsed, ownRealm } from './realms.js';
 import { Runner } from './runner.js';
 import { TreeModules } from './tree-modules.js';
@@ -19,11 +20,11 @@ async function ask<K extends keyof Questions>(
 }
 
 const realm = process.argv[2] === 'full' ? ownRealm : inertRealm();
-const modules = new TreeModules(realm, publicModule, (file) => ask('read', file));
-const runner = new Runner(modules, ask);
+const instances = new Instances(() => new TreeModules(realm, publicModule, (file) => ask('read', file)));
+const runner = new Runner(instances, ask);
 
 const requests: Requests = {
-  declare: async ({ file, kind }) => declareExports(await modules.load(file), kind),
+  declare: async ({ file, kind }) => declareExports(await instances.of().load(file), kind),
   call: (request) => runner.call(request),
   collect: (request) => runner.collect(request),
   look: (request) => runner.look(request),

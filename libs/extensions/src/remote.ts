@@ -22,6 +22,8 @@ import { calling, changing, looking } from './services.js';
 import type { Source } from './survey.js';
 import { toJavaScript, toMapping } from './values.js';
 
+type Subject = Pick<Minion, 'grains' | 'pillar'> & Partial<Pick<Minion, 'config'>>;
+
 let lastScope = 0;
 
 export const newScope = (): number => (lastScope += 1);
@@ -101,7 +103,7 @@ export class Remote {
   }
 
   /** Throws `ArgumentError`. An absent argument is left out, for the other process to give it its default. */
-  private invocation(minion: Pick<Minion, 'grains' | 'pillar'>, given: Dict, rest: readonly Value[] = []): Invocation {
+  private invocation(minion: Subject, given: Dict, rest: readonly Value[] = []): Invocation {
     const args = Object.entries(this.parameters).flatMap(([name, parameter]) => {
       const isAbsent = parameter.fallback && (given.get(name) ?? null) === null;
       return isAbsent ? [] : [[name, readArgument(name, parameter, given.get(name)) as Value] as const];
@@ -110,6 +112,7 @@ export class Remote {
       scope: newScope(),
       file: this.file,
       name: this.declaration.name,
+      hostId: minion.config?.id,
       args: toMapping(args),
       rest: rest.map((item) => toJavaScript(item)),
       keywords: toMapping([...given].filter(([key]) => !Object.hasOwn(this.parameters, str(key)))),
