@@ -201,10 +201,16 @@ describe('mistakes', () => {
       'states/_modules/f.js': extension('export const f = defineFunction({ parameters: { a: arg.text }, call() {} });'),
       'states/_modules/g.js': '\nexport function plain() {}',
       'states/_modules/h.js': "\nimport '../../outside';",
+      'states/_modules/i.js': "import './_data.json';",
+      'states/_modules/_data.json': '{\n "a": 1,\n}',
+      'states/_modules/j.js': "import old from '../lib/old.cjs';",
+      'states/lib/old.cjs': 'exports.a = 1;',
       'states/a.sls': 'a: test.nop',
     });
+    fs.writeFileSync(`${tree.root}/states/_modules/k.js`, '\n// caf\xe9 \n', 'latin1');
     for (const { exit, stdout } of await Promise.all([tree.call('state.apply', 'a'), tree.check('a')])) {
-      expect(stdout.match(/\w+\.js:\d+:\d+: .*/g).sort()).toEqual([
+      expect(stdout.match(/\w+\.js(on)?:\d+:\d+: .*/g).sort()).toEqual([
+        expect.stringContaining('_data.json:3:1: error: SyntaxError'),
         "_helper.js:2:11: error: SyntaxError: Unexpected token ';'",
         "b.js:2:18: error: Cannot import 'left-pad'",
         "c.js:2:31: error: 'saltern' has no export named 'defineModule'",
@@ -213,9 +219,23 @@ describe('mistakes', () => {
         expect.stringContaining("f.js:2:18: error: The parameter 'a' must be made by required()"),
         "g.js:2:17: warning: The export 'plain' is not loaded",
         "h.js:2:9: error: Cannot import '../../outside'",
+        "j.js:1:18: error: Cannot import '../lib/old.cjs'",
+        expect.stringMatching(/^k.js:2:7: error: This byte is not valid UTF-8/),
       ]);
       expect([exit, stdout]).toEqual([1, expect.stringContaining('> 2 | const b = ;')]);
     }
+  });
+
+  it('in the name of a file are reported', async () => {
+    const code = extension(returning('f', '1'));
+    const names = ['my.app.js', 'LOUD.JS', 'twin.js', 'twin.mjs', '_my.helper.js', '.#twin.js', 'lib/a.b.js'];
+    const tree = treeOf(Object.fromEntries(names.map((name) => [`states/_modules/${name}`, code])));
+    const { stderr } = await tree.call('twin.f');
+    expect(stderr.match(/(?<=warning: _modules\/).*/g).sort()).toEqual([
+      'LOUD.JS is not loaded',
+      'my.app.js is not loaded',
+      'twin.js is not loaded, because _modules/twin.mjs has the same name',
+    ]);
   });
 
   it('leave no process behind, even a stuck one whose caller is killed', async () => {

@@ -79,7 +79,8 @@ export class TreeModules {
       this.origins.set(module, { file, source });
       return module;
     } catch (error) {
-      throw new Mistake(`SyntaxError: ${messageOf(error)}`, { place: source.placeAt(0), syntax: true });
+      const offset = Number(/ JSON at position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
+      throw new Mistake(`SyntaxError: ${messageOf(error)}`, { place: source.placeAt(offset), syntax: true });
     }
   }
 
@@ -91,6 +92,7 @@ export class TreeModules {
     if (!/^\.\.?\//.test(name)) {
       throw refuse("An extension can import 'saltern', Node's own modules, and files of the tree by a relative path.");
     }
+    if (/\.(cjs|[cm]?ts)$/.test(name)) throw refuse('A helper is an ES module named .js or .mjs, or a .json file.');
     const path = posix.join(posix.dirname(file.path), name);
     const module = await this.compileOnce({ path, env: file.env }, graph);
     if (module) return module;

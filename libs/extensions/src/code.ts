@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import type { FileServer } from '@saltern/contracts';
-import { errorAt, type Origin, type Place, type Problem, type SourceFile } from '@saltern/diagnostics';
+import type { FileServer, TreeFile } from '@saltern/contracts';
+import { errorAt, formatProblems, ProblemError, type Origin, type Place, type Problem, type SourceFile } from '@saltern/diagnostics';
 import { decodeSource } from '@saltern/render';
 import type { Failure, FileName, Questions } from './protocol.js';
 
@@ -8,6 +8,8 @@ interface Read extends FileName {
   /** Both are absent for a file that was asked for and is not there. */
   readonly sha256?: string;
   readonly source?: SourceFile;
+  /** In place of the source, for a file that is not text or is too large. */
+  readonly problem?: Problem;
 }
 
 /** The text of the extensions and of all that they import, kept so that a new process runs the very same. */
@@ -20,10 +22,10 @@ export class TreeCode {
     const key = `${env}\0${path}`;
     if (!this.read.has(key)) {
       const file = this.files?.find(path, env);
-      const source = file && decodeSource(await file.read(), file.shownAs);
-      this.read.set(key, { path, env, source, sha256: await file?.sha256() });
+      this.read.set(key, { path, env, ...(file && (await decode(file))), sha256: await file?.sha256() });
     }
-    const source = this.read.get(key)?.source;
+    const { source, problem } = this.read.get(key) ?? {};
+    if (problem) throw new ProblemError(problem);
     return source && { text: source.text, shownAs: source.path };
   };
 
@@ -42,9 +44,23 @@ export class TreeCode {
   /** With a code frame. `otherwise` is the place for a failure that has none. */
   async problemOf(failure: Failure, otherwise: Place): Promise<Problem> {
     const { message, hint, place = otherwise } = failure;
-    const file = [...this.read.values()].find(({ source }) => source?.path === place.path)?.source;
-    const origin = file ? spanAt(file, (failure.syntax && (await syntaxErrorIn(file))) || place) : place;
+    const known = [...this.read.values()];
+    const unreadable = known.find(({ problem }) => problem && formatProblems([problem]) === message)?.problem;
+    if (unreadable) return unreadable;
+    const file = known.find(({ source }) => source?.path === place.path)?.source;
+    const isUnplaced = failure.syntax && !place.path.endsWith('.json');
+    const origin = file ? spanAt(file, (isUnplaced && (await syntaxErrorIn(file))) || place) : place;
     return errorAt(origin, 'extension-failed', message, { hint });
+  }
+}
+
+async function decode(file: TreeFile): Promise<Pick<Read, 'source' | 'problem'>> {
+  const bytes = await file.read();
+  try {
+    return { source: decodeSource(bytes, file.shownAs) };
+  } catch (error) {
+    if (error instanceof ProblemError) return { problem: error.problems[0] };
+    throw error;
   }
 }
 

@@ -14,9 +14,7 @@ export interface Source {
 
 export interface Survey {
   readonly sources: readonly Source[];
-  /** Code that Saltern cannot load, such as Python. */
-  readonly foreign: readonly TreeFile[];
-  /** One for each foreign file. */
+  /** One for each file of code that is not loaded, such as Python. */
   readonly warnings: readonly Problem[];
 }
 
@@ -24,6 +22,7 @@ export interface Survey {
 const SOURCE = /^_\w+\/([^/_.][^/.]*)\.m?js$/;
 const PYTHON = /\.pyx?$/;
 const OTHER_CODE = /^_\w+\/[^/.][^/]*(?<!\.d)\.(cjs|[cm]?ts|pyc|so|zip)$/;
+const MISNAMED = /^_\w+\/[^/_.][^/]*\.m?js$/i;
 
 const surveys = new WeakMap<FileServer, Map<string, Survey>>();
 
@@ -36,21 +35,26 @@ export function surveyTree(files: FileServer, environments: readonly string[]): 
   return survey;
 }
 
-export const isEmpty = ({ sources, foreign }: Survey): boolean => sources.length + foreign.length === 0;
+export const isEmpty = ({ sources, warnings }: Survey): boolean => sources.length + warnings.length === 0;
 
 function list(files: FileServer, environments: readonly string[]): Survey {
   const sources = new Map<string, Source>();
-  const foreign: TreeFile[] = [];
+  const warnings: Problem[] = [];
   for (const env of environments) {
     for (const kind of KINDS) {
       for (const file of filesIn(files, `_${kind}`, env)) {
         const name = SOURCE.exec(file.path)?.[1];
-        if (name !== undefined) sources.set(`${kind}.${name}`, { kind, name, file });
-        else if (PYTHON.test(file.path) || OTHER_CODE.test(file.path)) foreign.push(file);
+        if (name === undefined) {
+          if ([PYTHON, OTHER_CODE, MISNAMED].some((code) => code.test(file.path))) warnings.push(notLoaded(file));
+          continue;
+        }
+        const earlier = sources.get(`${kind}.${name}`)?.file;
+        if (earlier?.env === env) warnings.push(hiddenBy(file, earlier));
+        sources.set(`${kind}.${name}`, { kind, name, file });
       }
     }
   }
-  return { sources: [...sources.values()], foreign, warnings: foreign.map(notLoaded) };
+  return { sources: [...sources.values()], warnings };
 }
 
 function filesIn(files: FileServer, folder: string, env: string): TreeFile[] {
@@ -67,6 +71,11 @@ function notLoaded(file: TreeFile): Problem {
     const hint = 'Port it to JavaScript, as docs/extensions.md shows.';
     return warningAt(start, 'python-extension', `${path} is not loaded, because Saltern runs no Python`, { hint });
   }
-  const hint = 'An extension is an ES module named NAME.js or NAME.mjs.';
+  const hint = 'An extension is an ES module named NAME.js or NAME.mjs, with no dot in NAME.';
   return warningAt(start, 'foreign-extension', `${path} is not loaded`, { hint });
+}
+
+function hiddenBy(winner: TreeFile, file: TreeFile): Problem {
+  const message = `${file.path} is not loaded, because ${winner.path} has the same name`;
+  return warningAt(startOf(file), 'foreign-extension', message, { hint: 'Delete or rename one of them.' });
 }
