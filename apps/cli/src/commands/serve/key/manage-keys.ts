@@ -88,7 +88,8 @@ class KeySession {
   async change(action: (typeof CHANGES)[number], hosts: string): Promise<void> {
     const { includeAll, includeAccepted, includeRejected, fingerprint } = this.flags;
     // As in Salt, a glob leaves alone the keys on which somebody has already decided.
-    const decidedToo = action === 'delete' || includeAll || includeAccepted || includeRejected || !hasWildcard(hosts);
+    const included = includeAll || (action === 'accept' ? includeRejected : includeAccepted);
+    const decidedToo = action === 'delete' || included || !hasWildcard(hosts);
     const keys = (await this.matching(hosts)).filter(({ state }) => decidedToo || state === 'pending');
     if (keys.length === 0) return this.print([], `No unaccepted key matches '${hosts}'.\n`);
     await this.confirm(action, keys, hasWildcard(hosts));
@@ -143,10 +144,11 @@ class KeySession {
   }
 
   private async confirm(action: string, keys: readonly KeyView[], byGlob: boolean): Promise<void> {
-    if (this.flags.yes || (!process.stdin.isTTY && !byGlob)) return;
+    // `salt-key` asks about a single host too, and a script may rely on its "n".
+    if (this.flags.yes || (!process.stdin.isTTY && !byGlob && !linkName())) return;
     const answer = await ask(`${formatListing(listFingerprints(keys))}Go on and ${action} these? [y/N] `);
     if (answer === undefined)
-      throw new HostError(`Add -y to ${action} keys by a glob when there is no terminal to ask on`);
+      throw new HostError(`Add -y to ${action} keys${byGlob ? ' by a glob' : ''} when there is no terminal to ask on`);
     if (!/^y/i.test(answer)) throw new HostError('No key was changed');
   }
 
