@@ -17,7 +17,12 @@ export interface Order extends Pick<Rollout, 'function' | 'sls' | 'test' | 'targ
 
 export interface Launch extends Selection, Pick<Rollout, 'retryOf' | 'orchestration'> {
   /** A second launch by the same caller with the same key starts nothing. */
-  readonly idempotency?: { readonly key: string; readonly seconds?: number };
+  readonly idempotency?: {
+    readonly key: string;
+    readonly seconds?: number;
+    /** What a repeat must equal, where the order has been narrowed since it was asked for. */
+    readonly asked?: object;
+  };
   /** Those of an earlier rollout, in place of a new snapshot. */
   readonly trees?: Trees;
   /** Hosts to record as busy without looking at them. */
@@ -69,7 +74,7 @@ export class LaunchService {
     requireFunctions(by, order);
     const idempotency = launch.idempotency && {
       key: sealer.mark(trigger, by.name, launch.idempotency.key),
-      requestMark: sealer.mark(JSON.stringify(order)),
+      requestMark: sealer.mark(JSON.stringify(launch.idempotency.asked ?? order)),
       seconds: launch.idempotency.seconds ?? IDEMPOTENCY_SECONDS,
     };
     let earlier = idempotency && (await this.startedWith(idempotency));

@@ -41,7 +41,13 @@ export class LocalService {
     const order = { ...checked, target: targetOf(request), strategy: strategyOf(request) };
     requireFunctions(asker.caller, order);
     const aim = await this.aim(order, lowstate.subset, asker);
-    return () => this.run(lowstate, aim, asker);
+    const { idempotencyKey: key } = asker;
+    // A repeat may be aimed at other hosts: a subset is random, and a missing host can have been accepted.
+    const idempotency = key === undefined ? undefined : { key, asked: { ...order, subset: lowstate.subset } };
+    return async () => {
+      const launched = aim.order && (await this.commands.launch(aim.order, asker.caller, { trigger: 'api', idempotency }));
+      return this.answer(lowstate, launched?.head.rollout, aim.missing, asker);
+    };
   }
 
   private async aim(order: Order, subset: number | undefined, { caller }: Asker): Promise<Aim> {
@@ -51,8 +57,7 @@ export class LocalService {
     return { order: { ...order, target: { type: 'list', expression: hosts } }, missing };
   }
 
-  private async run({ client, fullReturn }: LocalLowstate, { order, missing }: Aim, asker: Asker): Promise<Plain[]> {
-    const rollout = order && (await this.launch(order, asker));
+  private async answer({ client, fullReturn }: LocalLowstate, rollout: Rollout | undefined, missing: Aim['missing'], asker: Asker): Promise<Plain[]> {
     if (client === 'local_async')
       return [toDict(rollout ? { jid: rollout.id, minions: await this.jobs.hosts(rollout) } : {})];
     const answers = rollout ? await this.answersOf(rollout, client === 'local_batch', asker) : [];
@@ -64,11 +69,6 @@ export class LocalService {
       return [host, toValue({ ret, out, retcode, jid: rollout?.id })] as const;
     });
     return client === 'local_batch' ? entries.map((entry) => new Dict([entry])) : [new Dict(entries)];
-  }
-
-  private async launch(order: Order, { caller, idempotencyKey }: Asker): Promise<Rollout> {
-    const idempotency = idempotencyKey === undefined ? undefined : { key: idempotencyKey };
-    return (await this.commands.launch(order, caller, { trigger: 'api', idempotency })).head.rollout;
   }
 
   private async answersOf(rollout: Rollout, inOrderOfEnding: boolean, { caller, gone }: Asker) {
