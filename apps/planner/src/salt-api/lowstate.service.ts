@@ -1,6 +1,6 @@
-import { Inject, Injectable } from '@nestjs/common';
-import { ArgumentError } from '@saltern/contracts';
-import { didYouMean } from '@saltern/diagnostics';
+import { ConflictException, HttpException, Inject, Injectable } from '@nestjs/common';
+import { ArgumentError, HostError } from '@saltern/contracts';
+import { didYouMean, ProblemError } from '@saltern/diagnostics';
 import type { Dict, Plain } from '@saltern/python';
 import type { FastifyReply } from 'fastify';
 import type { Principal } from '../http/access.js';
@@ -16,7 +16,12 @@ import { ManageRunners } from './runners/manage.runners.js';
 import type { Runner, RunnerJob } from './runners/runner.js';
 import { StateRunners } from './runners/state.runners.js';
 
-export type SentLowstate = readonly [lowstate: Dict, caller: Principal];
+export interface SentLowstate {
+  readonly lowstate: Dict;
+  readonly caller: Principal;
+  /** Checks the credentials again, and throws if they have ended. */
+  readonly identify: () => Promise<Principal>;
+}
 
 /** Carries out the commands of one request. */
 @Injectable()
@@ -39,12 +44,23 @@ export class LowstateService {
     reply.raw.on('close', () => hangUp.abort(new ArgumentError('The client has gone')));
     const key = idempotencyKey.transform(reply.request.headers['idempotency-key']);
     const commands: Command[] = [];
-    for (const [index, [lowstate, caller]] of sent.entries()) {
+    for (const [index, { lowstate, caller }] of sent.entries()) {
       const asker = { caller, gone: hangUp.signal, idempotencyKey: key && `${key} ${index}` };
       commands.push(await this.prepare(lowstate, asker, reply));
     }
     const returns: Plain[] = [];
-    for (const command of commands) returns.push(...(await command()));
+    for (const [index, command] of commands.entries()) {
+      try {
+        if (index > 0) {
+          // The commands before it can have taken hours.
+          await sent[index]?.identify();
+          hangUp.signal.throwIfAborted();
+        }
+        returns.push(...(await command()));
+      } catch (error) {
+        throw index === 0 ? error : failureAfter(index, error);
+      }
+    }
     return returns;
   }
 
@@ -68,6 +84,15 @@ export class LowstateService {
     const hint = didYouMean(fun, this.runners.keys()) ?? `It has ${[...this.runners.keys()].join(', ')}.`;
     throw new ArgumentError(`Saltern does not support the runner '${fun}'. ${hint}`);
   }
+}
+
+/** A client takes 400 or 401 to mean that nothing ran, and would send it all again. */
+function failureAfter(ran: number, error: unknown): unknown {
+  const isRefusal = error instanceof HttpException || error instanceof HostError || error instanceof ArgumentError;
+  if (!isRefusal && !(error instanceof ProblemError)) return error;
+  const why = isRefusal ? error.message : 'It needs a pillar that does not compile';
+  const before = ran === 1 ? 'Command 1 has' : `Commands 1 to ${ran} have`;
+  return new ConflictException(`${before} run, and command ${ran + 1} then failed: ${why}`);
 }
 
 async function runnerAnswer(

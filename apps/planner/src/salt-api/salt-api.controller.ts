@@ -39,7 +39,7 @@ export class SaltApiController {
   @SaltAccess('read')
   run(@Caller() caller: Principal, @Req() request: FastifyRequest, @Reply() reply: FastifyReply) {
     return answer(reply, async () => {
-      const sent = readBody(request).map((lowstate) => [lowstate, caller] as const);
+      const sent = this.sentIn(request, caller);
       return { return: await this.lowstates.run(sent, reply) };
     });
   }
@@ -53,10 +53,10 @@ export class SaltApiController {
       const sent: SentLowstate[] = [];
       for (const lowstate of readBody(request)) {
         const session = textIn(lowstate, 'token');
-        const caller = await (session === undefined
+        const identify = () => session === undefined
           ? this.sessions.checkPassword(passwordIn(lowstate), request.ip)
-          : this.sessions.authenticate(session, request.ip));
-        sent.push([lowstate, caller]);
+          : this.sessions.authenticate(session, request.ip);
+        sent.push({ lowstate, caller: await identify(), identify });
       }
       return { return: await this.lowstates.run(sent, reply) };
     });
@@ -87,7 +87,8 @@ export class SaltApiController {
   @SaltAccess('run')
   startJobs(@Caller() caller: Principal, @Req() request: FastifyRequest, @Reply() reply: FastifyReply) {
     return answer(reply, async () => {
-      const sent = readBody(request).map((lowstate) => [lowstate.set('client', 'local_async'), caller] as const);
+      const sent = this.sentIn(request, caller);
+      for (const { lowstate } of sent) lowstate.set('client', 'local_async');
       const started = await this.lowstates.run(sent, reply);
       return { return: started, _links: { jobs: jobLinks(started) } };
     });
@@ -107,5 +108,9 @@ export class SaltApiController {
   refuse(@Req() { routeOptions }: FastifyRequest): never {
     const route = routeOptions.url?.replace('/*', '');
     throw new NotFoundException(`Saltern does not support salt-api's ${route}. Keys and webhooks are under /v1.`);
+  }
+
+  private sentIn(request: FastifyRequest, caller: Principal): SentLowstate[] {
+    return readBody(request).map((lowstate) => ({ lowstate, caller, identify: () => this.gate.identify(request) }));
   }
 }
