@@ -28,7 +28,8 @@ beforeAll(async () => {
     },
     pillar: {
       'top.sls': "base: {'*': [main]}",
-      'main.sls': 'flag_file: $WORK/{{ grains.role }}\nserver: {{ salt.where.server() }}\nsecret: {{ salt.vault.secret() }}',
+      'main.sls':
+        'flag_file: $WORK/{{ grains.role }}\nserver: {{ salt.where.server() }}\nsecret: {{ salt.vault.secret() }}',
     },
   });
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
-import { byId, Fleet, until } from '../support/fleet/index.js';
+import { byId, Fleet, gate, until } from '../support/fleet/index.js';
 import { execute, SALTERN } from '../support/saltern.js';
 import { SECRET, states } from './testing/api-tree.js';
 import { pepper, SaltClient } from './testing/salt-api.js';
@@ -132,6 +132,51 @@ describe('a command', () => {
     const send = () => ci.post('/', [pepper('web1', 'state.apply', 'once')], { 'idempotency-key': 'build-7' });
     expect((await send()).body).toEqual((await send()).body);
     expect(fleet.lines('once')).toEqual(['web1']);
+  });
+
+  it('gives the same random subset for an Idempotency-Key', async () => {
+    const send = (subset: number) =>
+      ci.post('/', [{ ...echo, client: 'local_async', tgt: 'web*', subset }], { 'idempotency-key': 'build-8' });
+    const { body } = await send(1);
+    for (let repeat = 0; repeat < 8; repeat += 1) expect((await send(1)).body).toEqual(body);
+    expect((await send(2)).status).toBe(409);
+  });
+
+  it('says that it has run when one after it is refused late', async () => {
+    const limited = await loginAs({ name: 'echoes', role: 'run', functions: ['test.arg'] });
+    const { status, body } = await limited.post('/', [echo, { client: 'runner', fun: 'state.orch', arg: ['orch'] }]);
+    expect([status, body.message]).toEqual([409, expect.stringMatching(/^Command 1 has run.*may not call state/)]);
+  });
+
+  it('does not start once its token has been revoked', async () => {
+    const doomed = await loginAs({ name: 'queued', role: 'run' });
+    const commands = [
+      `echo first >> ${fleet.work}/queued; ${gate('revoked').replaceAll('$WORK', fleet.work)}`,
+      `echo second >> ${fleet.work}/queued`,
+    ];
+    const answered = doomed.post(
+      '/',
+      commands.map((each) => pepper('web1', 'cmd.run', each)),
+    );
+    await fleet.untilLine('queued', 'first');
+    await fleet.api('DELETE', '/v1/tokens/queued');
+    fleet.open('revoked');
+    expect([(await answered).status, fleet.lines('queued')]).toEqual([409, ['first']]);
+  });
+
+  it('cannot swell through YAML aliases, nor be large without the role run', async () => {
+    const reader = await loginAs({ name: 'swelling', role: 'read' });
+    const swollen = `[&a ${'x'.repeat(4000)}, &b [${Array(20).fill('*a')}], ${Array(20).fill('*b')}]`;
+    const active = { client: 'runner', fun: 'jobs.active' };
+    const answers = await Promise.all([
+      reader.post('/', [{ ...active, arg: [swollen] }]),
+      ci.post('/', [{ ...echo, arg: [`a=${swollen}`] }]),
+      ci.post('/', `${new URLSearchParams({ ...echo, kwarg: `{a: ${swollen}}` })}`, FORM),
+      ci.post('/', `{client: runner, fun: jobs.active, arg: [${swollen}]}`, { 'content-type': 'text/yaml' }),
+      reader.post('/', [{ ...active, arg: ['x'.repeat(40_000)] }]),
+      ci.post('/', [{ ...echo, arg: [swollen, 'x'.repeat(40_000)] }]),
+    ]);
+    expect(answers.map(({ status }) => status)).toEqual([400, 400, 400, 413, 413, 200]);
   });
 
   it.each([
@@ -276,18 +321,24 @@ describe("Salt's command lines", () => {
     ]);
   });
 
+  it('accepts no rejected key for --include-accepted', async () => {
+    expect((await fleet.api('POST', '/v1/keys/down1/reject', { body: {} })).status).toBeLessThan(300);
+    const { stdout } = await tool('salt-key', '-y', '-a', 'down*', '--include-accepted');
+    expect(stdout).toBe("No unaccepted key matches 'down*'.\n");
+  });
+
   it("takes salt-key's answer from a pipe", async () => {
-    const answering = (answer: string) =>
+    const answering = (answer: string, hosts = 'down*') =>
       execute([
         'sh',
         '-c',
-        `echo ${answer} | "$0" -c "$1" -d 'down*' -q`,
+        `echo ${answer} | "$0" -c "$1" -d '${hosts}' -q`,
         fleet.path('links', 'salt-key'),
         fleet.configDir,
       ]);
-    expect((await answering('n')).exit).toBe(1);
+    expect([(await answering('n')).exit, (await answering('n', 'down1')).exit]).toEqual([1, 1]);
     expect(await answering('y')).toMatchObject({ exit: 0, stdout: '' });
-    expect(await ci.runner('manage.down')).toEqual([]);
+    expect((await fleet.api('GET', '/v1/keys')).body.items.map(({ id }) => id)).toEqual(['web1', 'web2']);
   });
 });
 

@@ -15,3 +15,5 @@ export function parseCall([fun = '', ...words]: readonly string[], unparsed: rea
   }
   return { fun, args, kwargs };
 }
+
+export const isKeyword = (word: string): boolean => KEYWORD.test(word);

@@ -1,6 +1,14 @@
 import { execFile } from 'node:child_process';
 import type { FileServer, TreeFile } from '@saltern/contracts';
-import { errorAt, formatProblems, ProblemError, type Origin, type Place, type Problem, type SourceFile } from '@saltern/diagnostics';
+import {
+  errorAt,
+  formatProblems,
+  ProblemError,
+  type Origin,
+  type Place,
+  type Problem,
+  type SourceFile,
+} from '@saltern/diagnostics';
 import { decodeSource } from '@saltern/render';
 import type { Failure, FileName, Questions } from './protocol.js';
 

@@ -1,23 +1,16 @@
 // salt-api's bodies and answers. They are read as Python's values, so that 1.0 stays a float and a jid keeps its digits.
-import {
-  BadRequestException,
-  NotAcceptableException,
-  PayloadTooLargeException,
-  UnsupportedMediaTypeException,
-} from '@nestjs/common';
+import { BadRequestException, NotAcceptableException, UnsupportedMediaTypeException } from '@nestjs/common';
 import { GuardTrip, ProblemError } from '@saltern/diagnostics';
 import { Dict, dumpJson, PyError, str, toValue, type Plain, type Value } from '@saltern/python';
 import { asWritten, decodeSource, dumpYaml, loadJson, parseArgument, parseYamlText } from '@saltern/render';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { FORM, mediaTypeOf } from '../http/server.js';
+import { requireSmallBody, requireUnswollen, withoutAliases } from './bounds.js';
 
 const JSON_TYPE = 'application/json';
 const YAML_TYPES = ['application/x-yaml', 'application/yaml', 'text/yaml'];
 
 const MOST_LOWSTATES = 100;
-
-/** YAML is slow to read, and /login and /run must read it before they know who sent it. */
-const MOST_YAML_BYTES_FROM_A_STRANGER = 32 * 1024;
 
 /** `curl -d` labels JSON as a form. */
 const isForm = ({ headers, rawBody }: FastifyRequest) =>
@@ -38,11 +31,11 @@ function parse(request: FastifyRequest, raw: Buffer): Value {
   if (isForm(request)) return parseForm(source.text);
   if ([JSON_TYPE, FORM, 'text/plain'].includes(type)) return loadJson(source.text);
   if (!YAML_TYPES.includes(type)) throw new UnsupportedMediaTypeException('The body must be JSON, YAML or a form');
-  if (!request.principal && raw.length > MOST_YAML_BYTES_FROM_A_STRANGER) {
-    const most = MOST_YAML_BYTES_FROM_A_STRANGER;
-    throw new PayloadTooLargeException(`Without a session, a YAML body can have at most ${most} bytes. Send JSON.`);
-  }
-  return parseYamlText(asWritten(source), 'ordered');
+  // /login and /run must read it before they know who sent it.
+  requireSmallBody(request, request.principal);
+  const body = parseYamlText(asWritten(source), 'ordered');
+  requireUnswollen(body, request);
+  return body;
 }
 
 function parseOrRefuse(request: FastifyRequest): Value {
@@ -70,8 +63,9 @@ export function readBody(request: FastifyRequest): Dict[] {
 export function withTypedArguments(lowstate: Dict, request: FastifyRequest): Dict {
   if (!isForm(request)) return lowstate;
   const [arg = [], kwarg] = [lowstate.get('arg'), lowstate.get('kwarg')];
-  const typed = (Array.isArray(arg) ? arg : [arg]).map((word) => parseArgument(str(word)));
-  return new Dict([...lowstate, ['arg', typed], ['kwarg', kwarg ? parseArgument(str(kwarg)) : null]]);
+  const read = (word: Value) => parseArgument(withoutAliases(str(word)));
+  const typed = (Array.isArray(arg) ? arg : [arg]).map(read);
+  return new Dict([...lowstate, ['arg', typed], ['kwarg', kwarg ? read(kwarg) : null]]);
 }
 
 function chooseType(accept: string): string {

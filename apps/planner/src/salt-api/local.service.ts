@@ -45,7 +45,8 @@ export class LocalService {
     // A repeat may be aimed at other hosts: a subset is random, and a missing host can have been accepted.
     const idempotency = key === undefined ? undefined : { key, asked: { ...order, subset: lowstate.subset } };
     return async () => {
-      const launched = aim.order && (await this.commands.launch(aim.order, asker.caller, { trigger: 'api', idempotency }));
+      const launched =
+        aim.order && (await this.commands.launch(aim.order, asker.caller, { trigger: 'api', idempotency }));
       return this.answer(lowstate, launched?.head.rollout, aim.missing, asker);
     };
   }
@@ -57,7 +58,12 @@ export class LocalService {
     return { order: { ...order, target: { type: 'list', expression: hosts } }, missing };
   }
 
-  private async answer({ client, fullReturn }: LocalLowstate, rollout: Rollout | undefined, missing: Aim['missing'], asker: Asker): Promise<Plain[]> {
+  private async answer(
+    { client, fullReturn }: LocalLowstate,
+    rollout: Rollout | undefined,
+    missing: Aim['missing'],
+    asker: Asker,
+  ): Promise<Plain[]> {
     if (client === 'local_async')
       return [toDict(rollout ? { jid: rollout.id, minions: await this.jobs.hosts(rollout) } : {})];
     const answers = rollout ? await this.answersOf(rollout, client === 'local_batch', asker) : [];

@@ -6,6 +6,7 @@ import type { FastifyReply } from 'fastify';
 import type { Principal } from '../http/access.js';
 import { Gate } from '../http/gate.js';
 import { idempotencyKey } from '../http/validation.js';
+import { requireSmallBody } from './bounds.js';
 import type { Asker, Command } from './command.js';
 import { withTypedArguments } from './hypermedia.js';
 import { argumentsOf, stampOf } from './job.js';
@@ -65,6 +66,7 @@ export class LowstateService {
   }
 
   private async prepare(sent: Dict, asker: Asker, { request }: FastifyReply): Promise<Command> {
+    requireSmallBody(request, asker.caller);
     const lowstate = readLowstate(withTypedArguments(sent, request));
     if (!isForRunner(lowstate)) {
       await this.gate.requireRole(asker.caller, 'run', request);

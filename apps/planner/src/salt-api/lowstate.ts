@@ -1,12 +1,13 @@
 // Reads a lowstate, which is salt-api's name for one command. Each function throws `ArgumentError` or answers 400.
 import { arg, ArgumentError, readArgument, type FunctionCall, type Parameter } from '@saltern/contracts';
 import { didYouMean } from '@saltern/diagnostics';
-import { parseCall } from '@saltern/engine';
+import { isKeyword, parseCall } from '@saltern/engine';
 import { Dict, isTruthy, str, toJson, type Value } from '@saltern/python';
 import { TARGET_TYPES } from '@saltern/queue';
 import { valid } from '../http/validation.js';
 import { camelCase, snakeCase } from '../named-settings.js';
 import { rolloutRequestSchema, type RolloutRequest } from '../rollouts/rollout-request.js';
+import { withoutAliases } from './bounds.js';
 
 const LOCAL_CLIENTS = ['local', 'local_async', 'local_batch', 'local_subset'] as const;
 const RUNNER_CLIENTS = ['runner', 'runner_async'] as const;
@@ -84,10 +85,11 @@ function readCall(lowstate: Dict, typesText: boolean, keywords: [Value, Value][]
   const fun = field(lowstate, 'fun', arg.text.required(''));
   const args: Value[] = [];
   for (const item of field(lowstate, 'arg', arg.list.default([], ''))) {
-    const read = typeof item === 'string' ? parseCall([fun, item]) : undefined;
+    const read =
+      typeof item === 'string' && (typesText || isKeyword(item)) ? parseCall([fun, withoutAliases(item)]) : undefined;
     if (read?.kwargs.size) keywords.push(...read.kwargs);
     else if (item instanceof Dict && item.get('__kwarg__') === true) keywords.push(...item);
-    else args.push(...(typesText && read ? read.args : [item]));
+    else args.push(...(read?.args ?? [item]));
   }
   const kwargs = new Dict();
   for (const [name, value] of [...keywords, ...field(lowstate, 'kwarg', arg.dict.default(new Dict(), ''))]) {

@@ -53,9 +53,10 @@ export class SaltApiController {
       const sent: SentLowstate[] = [];
       for (const lowstate of readBody(request)) {
         const session = textIn(lowstate, 'token');
-        const identify = () => session === undefined
-          ? this.sessions.checkPassword(passwordIn(lowstate), request.ip)
-          : this.sessions.authenticate(session, request.ip);
+        const identify = () =>
+          session === undefined
+            ? this.sessions.checkPassword(passwordIn(lowstate), request.ip)
+            : this.sessions.authenticate(session, request.ip);
         sent.push({ lowstate, caller: await identify(), identify });
       }
       return { return: await this.lowstates.run(sent, reply) };
