@@ -12,10 +12,18 @@ import { argumentsOf, hostReturnOf, startTimeOf, type HostReturn } from './job.j
 
 const ROLLOUTS_AT_ONCE = 100;
 
+/** One answer holds all of a job's returns, and each host may report 64 MiB. */
+const MOST_RETURN_BYTES = 128 * 1024 * 1024;
+
 /** The endings that count as an answer. The others are Salt's minions that did not return. */
 const ANSWERS: readonly HostStatus[] = ['succeeded', 'failed', 'invalid', 'cancelled', 'skipped', 'busy'];
 
 export const hasAnswered = ({ status }: Pick<HostRun, 'status'>) => ANSWERS.includes(status);
+
+function leftOut(whole: HostReturn, { id }: Rollout, { host }: HostRun): HostReturn {
+  const where = `/v1/rollouts/${id}/hosts/${host}`;
+  return { ...whole, return: `Not shown: the job's returns are too large for one answer. This one is at ${where}` };
+}
 
 /** Reads rollouts as Salt's jobs. A token sees what it would see of them under /v1. */
 @Injectable()
@@ -64,17 +72,23 @@ export class JobsService {
   /** Of the hosts that have answered so far. */
   async returns(rollout: Rollout, runs: readonly HostRun[], caller: Principal): Promise<Map<string, HostReturn>> {
     const returns = new Map<string, HostReturn>();
+    let room = MOST_RETURN_BYTES;
     for (const run of runs.filter(hasAnswered)) {
+      let size = 0;
       const [outcome, health] = await Promise.all(
         (['main', 'health'] as const).map(async (step) => {
           const stored = await this.stores.secrets.report(rollout.id, run.host, step);
+          size += stored?.length ?? 0;
           return stored === undefined ? undefined : outcomeFor(caller, decodeWire(stored) as CallOutcome);
         }),
       );
       const shown = hostReturnOf(rollout, returnOf({ run, outcome, health }));
       // A host whose states passed has still failed if it never came to its health check.
       const hidesFailure = shown.success && run.status !== 'succeeded';
-      returns.set(run.host, hidesFailure ? hostReturnOf(rollout, returnOf({ run })) : shown);
+      const whole = hidesFailure ? hostReturnOf(rollout, returnOf({ run })) : shown;
+      const fits = size <= room;
+      if (fits) room -= size;
+      returns.set(run.host, fits ? whole : leftOut(whole, rollout, run));
     }
     return returns;
   }
