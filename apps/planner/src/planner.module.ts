@@ -25,7 +25,6 @@ import { MineService } from './mine/mine.service.js';
 import { ORCHESTRATION_PROVIDERS, OrchestrationsController } from './orchestrations/index.js';
 import { CommandService } from './rollouts/command.service.js';
 import { HistoryService } from './rollouts/history.service.js';
-import { HostSelector } from './rollouts/host-selector.service.js';
 import { LaunchService } from './rollouts/launch.service.js';
 import { RolloutsController } from './rollouts/rollouts.controller.js';
 import { UpdateStream } from './rollouts/update-stream.service.js';
@@ -65,7 +64,7 @@ export interface Foundations {
   ],
   providers: [
     ...[Gate, UpdateStreams, TokenService, SessionService, AuditService],
-    ...[ThreadPool, CompileService, MineService, HostDirectory, TargetService, HostSelector, WorkerService],
+    ...[ThreadPool, CompileService, MineService, HostDirectory, TargetService, WorkerService],
     ...[LaunchService, CommandService, HistoryService, SlowestService, UpdateStream, Supervisor, HostWork],
     ...ORCHESTRATION_PROVIDERS,
     ...[ScheduleService, TickService, WebhookService, NoticeService, RetentionService, UpkeepService],

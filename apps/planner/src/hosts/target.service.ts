@@ -1,19 +1,57 @@
-import { randomInt } from 'node:crypto';
-import { ForbiddenException, Inject, Injectable } from '@nestjs/common';
-import type { RegisteredHost, Target, Trees } from '@saltern/queue';
-import { hasRole, hostFilter, requireHosts } from '../auth/permissions.js';
+import { createHash, randomUUID } from 'node:crypto';
+import { ForbiddenException, Inject, Injectable, UnprocessableEntityException } from '@nestjs/common';
+import { didYouMean } from '@saltern/diagnostics';
+import type { RegisteredHost, Target, Trees, Trigger } from '@saltern/queue';
+import { hasRole, hostFilter, requireHosts, type Limits } from '../auth/permissions.js';
 import { ThreadPool } from '../compile/thread-pool.js';
 import type { Principal } from '../http/access.js';
-import { HostDirectory, refOf } from './host-directory.js';
+import { HostDirectory, refOf, type Fleet } from './host-directory.js';
+
+export interface Selection {
+  readonly by: Limits;
+  readonly trigger: Trigger;
+  /** Take only this many of the hosts, at random, and online ones first. */
+  readonly subset?: number;
+  /** A survey that the caller has just made, for many targets in a row. */
+  readonly fleet?: Fleet;
+}
+
+export class NoHostMatches extends UnprocessableEntityException {}
+
+export const EVERY_HOST: Target = { type: 'glob', expression: '*' };
 
 /** These use neither pillar, whose values a match would give away, nor a regular expression, which can be slow. */
 const PLAIN_TYPES: readonly Target['type'][] = ['glob', 'list', 'grain', 'ipcidr'];
 
-export const EVERY_HOST: Target = { type: 'glob', expression: '*' };
+/** One deleted host must not stop these for the others. Their rollouts name it as offline. */
+const WRITTEN_IN_ADVANCE: readonly Trigger[] = ['schedule', 'orchestration'];
 
 const NO_TREES: Trees = { states: '', pillars: '' };
 
-/** Says which hosts a target selects, without running anything. */
+const idsOf = (hosts: readonly RegisteredHost[]) => hosts.map(({ id }) => id);
+
+const listedIn = ({ type, expression }: Target) => (type === 'list' ? [...new Set([expression].flat())] : []);
+
+function hintFor(typed: string, fleet: Fleet, by: Limits): string {
+  return didYouMean(typed, [...fleet.keys()].filter(hostFilter(by))) ?? '';
+}
+
+function noMatch({ expression }: Target, fleet: Fleet, by: Limits): NoHostMatches {
+  const typed = String(expression);
+  const hint = fleet.size === 0 ? 'No host has been accepted yet: see saltern key.' : hintFor(typed, fleet, by);
+  return new NoHostMatches(`No host matches the target '${typed}'. ${hint}`.trim());
+}
+
+/** Online hosts first. The same seed draws the same lots. The hosts stay in their order. */
+function pick(hosts: readonly string[], count: number, fleet: Fleet, seed: string = randomUUID()): string[] {
+  const lotOf = (id: string) => createHash('sha256').update(`${seed} ${id}`).digest().readUInt32BE();
+  const ranked = hosts.map((id) => ({ id, away: Number(!fleet.get(id)?.online), lot: lotOf(id) }));
+  ranked.sort((a, b) => a.away - b.away || a.lot - b.lot);
+  const picked = new Set(ranked.slice(0, count).map(({ id }) => id));
+  return hosts.filter((id) => picked.has(id));
+}
+
+/** Turns a target into hosts, within the limits of whoever asks. */
 @Injectable()
 export class TargetService {
   constructor(
@@ -26,7 +64,7 @@ export class TargetService {
     if (!hasRole(caller, 'run') && !PLAIN_TYPES.includes(target.type))
       throw new ForbiddenException(`A target of the type '${target.type}' needs the role 'run'`);
     const isOwn = hostFilter(caller);
-    return (await this.match(target, caller)).filter(({ id }) => isOwn(id));
+    return (await this.match(target, await this.directory.now(), caller)).filter(({ id }) => isOwn(id));
   }
 
   /**
@@ -34,26 +72,38 @@ export class TargetService {
    * it reaches beyond the token's hosts. With `subset`, it gives that many online hosts, at random.
    */
   async reach(target: Target, caller: Principal, subset?: number): Promise<{ hosts: string[]; missing: string[] }> {
-    const matched = await this.match(target, caller);
-    const ids = new Set(matched.map(({ id }) => id));
-    const missing = target.type === 'list' ? [...new Set([target.expression].flat())].filter((id) => !ids.has(id)) : [];
-    requireHosts(caller, [...ids, ...missing]);
-    if (subset === undefined) return { hosts: [...ids], missing };
-    const left = matched.filter(({ online }) => online).map(({ id }) => id);
-    while (left.length > subset) left.splice(randomInt(left.length), 1);
-    return { hosts: left, missing };
+    const fleet = await this.directory.now();
+    const matched = await this.match(target, fleet, caller);
+    const missing = listedIn(target).filter((id) => !fleet.has(id));
+    requireHosts(caller, [...idsOf(matched), ...missing]);
+    if (subset === undefined) return { hosts: idsOf(matched), missing };
+    return { hosts: pick(idsOf(matched.filter(({ online }) => online)), subset, fleet), missing };
   }
 
-  /** In the order of their IDs. */
-  private async match(target: Target, caller: Principal): Promise<RegisteredHost[]> {
-    const fleet = [...(await this.directory.now()).values()].sort((a, b) => (a.id < b.id ? -1 : 1));
-    if (target.type === 'glob' && target.expression === '*') return fleet;
-    const isOwn = hostFilter(caller);
-    const hosts = fleet.map(refOf);
-    // Only a target that can read pillar looks at the trees.
-    const trees = PLAIN_TYPES.includes(target.type) ? NO_TREES : await this.pool.call('snapshot', undefined);
+  /** The hosts of a rollout that is about to start. There is at least one. */
+  async select(target: Target, trees: Trees, selection: Selection): Promise<string[]> {
+    const { by, trigger, subset, fleet = await this.directory.now() } = selection;
+    const listed = listedIn(target);
+    const hosts = listed.length > 0 ? listed : idsOf(await this.match(target, fleet, by, trees));
+    requireHosts(by, hosts);
+    if (hosts.length === 0) throw noMatch(target, fleet, by);
+    const unknown = WRITTEN_IN_ADVANCE.includes(trigger) ? [] : listed.filter((id) => !fleet.has(id));
+    if (unknown[0] !== undefined) {
+      const hint = hintFor(unknown[0], fleet, by);
+      throw new UnprocessableEntityException(`No accepted host has the ID ${unknown.join(', ')}. ${hint}`.trim());
+    }
+    return subset === undefined ? hosts : pick(hosts, subset, fleet);
+  }
+
+  /** In the order of their IDs. Without `given` trees, a target that can read pillar takes a new snapshot. */
+  private async match(target: Target, fleet: Fleet, by: Limits, given?: Trees): Promise<RegisteredHost[]> {
+    const sorted = [...fleet.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+    if (target.type === 'glob' && target.expression === '*') return sorted;
+    const isOwn = hostFilter(by);
+    const hosts = sorted.map(refOf);
+    const trees = given ?? (PLAIN_TYPES.includes(target.type) ? NO_TREES : await this.pool.call('snapshot', undefined));
     const pillarOnlyOf = hosts.filter(({ id }) => isOwn(id));
     const matched = new Set(await this.pool.call('match', { target, trees, hosts, pillarOnlyOf }));
-    return fleet.filter(({ id }) => matched.has(id));
+    return sorted.filter(({ id }) => matched.has(id));
   }
 }

@@ -7,8 +7,8 @@ import type { NewOrchestration, Orchestration, OrchestrationStep, Trees } from '
 import { hasRole, hostFilter, requireFunctions } from '../auth/permissions.js';
 import { ThreadPool } from '../compile/thread-pool.js';
 import { HostDirectory, refOf } from '../hosts/host-directory.js';
+import { NoHostMatches, TargetService, type Selection } from '../hosts/target.service.js';
 import type { Principal } from '../http/access.js';
-import { HostSelector, NoHostMatches, type Selection } from '../rollouts/host-selector.service.js';
 import { PlannerSettings } from '../settings.js';
 
 /** An orchestration that is ready to be stored, and has no ID yet. */
@@ -29,7 +29,7 @@ export class OrchestrationDrafter {
   constructor(
     @Inject(ThreadPool) private readonly pool: ThreadPool,
     @Inject(HostDirectory) private readonly directory: HostDirectory,
-    @Inject(HostSelector) private readonly selector: HostSelector,
+    @Inject(TargetService) private readonly targets: TargetService,
     @Inject(PlannerSettings) private readonly settings: PlannerSettings,
   ) {}
 
@@ -64,7 +64,7 @@ export class OrchestrationDrafter {
     const hosts = new Set<string>();
     for (const target of new Map(orders.map(({ target }) => [JSON.stringify(target), target])).values()) {
       try {
-        for (const host of await this.selector.select(target, trees, selection)) hosts.add(host);
+        for (const host of await this.targets.select(target, trees, selection)) hosts.add(host);
       } catch (error) {
         if (!failsAtItsTurn(error)) throw error;
       }

@@ -4,8 +4,8 @@ import type { HostReturn, StepOrder, StepRollout } from '@saltern/orchestration'
 import { decodeWire } from '@saltern/python';
 import { ownTurn, Stores, type HostRun, type Orchestration } from '@saltern/queue';
 import type { Limits } from '../auth/permissions.js';
+import { NoHostMatches } from '../hosts/target.service.js';
 import { CommandService } from '../rollouts/command.service.js';
-import { NoHostMatches } from '../rollouts/host-selector.service.js';
 import { lookUntil } from './look-until.js';
 
 /** The rollouts that steps run as. Everything here is safe to repeat. */

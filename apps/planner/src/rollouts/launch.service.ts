@@ -6,8 +6,8 @@ import { requireFunctions } from '../auth/permissions.js';
 import { ThreadPool } from '../compile/thread-pool.js';
 import { RolloutState } from '../driver/rollout-state.js';
 import { Supervisor } from '../driver/supervisor.service.js';
+import { TargetService, type Selection } from '../hosts/target.service.js';
 import type { Declared } from '../named-settings.js';
-import { HostSelector, type Selection } from './host-selector.service.js';
 import { strategyOf, targetOf, type RolloutRequest } from './rollout-request.js';
 
 /** What to run and where, checked. `call` is wire text, and may hold secrets. */
@@ -42,7 +42,7 @@ export const IDEMPOTENCY_SECONDS = 7 * 86_400;
 export class LaunchService {
   constructor(
     @Inject(ThreadPool) private readonly pool: ThreadPool,
-    @Inject(HostSelector) private readonly selector: HostSelector,
+    @Inject(TargetService) private readonly targets: TargetService,
     @Inject(Supervisor) private readonly supervisor: Supervisor,
     @Inject(Stores) private readonly stores: Stores,
   ) {}
@@ -81,7 +81,7 @@ export class LaunchService {
     if (earlier) return earlier;
 
     const trees = launch.trees ?? (await this.pool.call('snapshot', undefined));
-    const matched = await this.selector.select(order.target, trees, launch);
+    const matched = await this.targets.select(order.target, trees, launch);
     while (!earlier) {
       const createdAt = Date.now();
       const rollout = { id: newJobId(createdAt), ...asked, ...origin, trees, createdAt };
