@@ -5,7 +5,7 @@ export { compilePillar, type PillarOptions } from './pillar/compile-pillar.js';
 export { explainPillar, type PillarExplanation, type PillarSetting } from './pillar/explain.js';
 export { externalPillarProblems } from './pillar/external/index.js';
 export type { CompiledPillar } from './pillar/pass.js';
-export { nodegroupsOf } from './settings.js';
+export { checkedNodegroups } from './settings.js';
 export { hasSls } from './sls-tree.js';
 export { singleChunk } from './states/chunks.js';
 export {
@@ -16,4 +16,5 @@ export {
   type StateOptions,
 } from './states/compile-states.js';
 export { compileTop } from './top/state-top.js';
+export { findTopFile } from './top/top-file.js';
 export { mayLackStates } from './states/completeness.js';

@@ -39,3 +39,9 @@ export function nodegroupsOf({ opts }: Config): Dict {
   // Salt also takes a list of one-key mappings.
   return new Dict(Array.isArray(groups) ? groups.flatMap((item) => (item instanceof Dict ? [...item] : [])) : []);
 }
+
+/** For a target that an operator gives, where a malformed setting must not pass for one with no groups. */
+export function checkedNodegroups(config: Config): Dict {
+  if (Array.isArray(config.opts.get('nodegroups'))) return nodegroupsOf(config);
+  return option(config, 'nodegroups', arg.dict.default(new Dict(), ''));
+}

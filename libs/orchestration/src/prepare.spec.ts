@@ -11,7 +11,7 @@ import { FileRoots } from '@saltern/render';
 import { ORCHESTRATE, orchestratorId, prepareOrchestration, readOrchestrationCall } from './index.js';
 
 const root = fs.mkdtempSync(path.join(os.tmpdir(), 'saltern-orchestration-'));
-fs.writeFileSync(`${root}/master`, `root_dir: ${root}`);
+fs.writeFileSync(`${root}/master`, `root_dir: ${root}\nnodegroups:\n  - webs: web*`);
 fs.writeFileSync(`${root}/app.sls`, 'it: test.nop');
 const config = loadConfig('master', root);
 
@@ -26,6 +26,7 @@ function prepare(text: string, ...words: string[]) {
 
 const step = (fun: string, ...args: string[]) => `it:\n  ${fun}:\n${args.map((each) => `    - ${each}\n`).join('')}`;
 const state = (...args: string[]) => step('salt.state', 'tgt: web', 'sls: app', ...args);
+const call = (name: string, ...args: string[]) => step('salt.function', 'tgt: web', `name: ${name}`, ...args);
 
 test.each([
   [step('salt.state', 'sls: app'), "2:3: error: The argument 'tgt' is required"],
@@ -43,6 +44,12 @@ test.each([
   [`${state('listen: [other]')}other: test.nop`, 'error: A step has no reaction to a change'],
   [state('highstate: True'), "4:7: warning: 'sls' has no effect, because the step has 'highstate'"],
   [step('salt.function', 'tgt: web', 'name: cmd.rn'), "Did you mean 'cmd.run'"],
+  [call('cmd.run'), "4:7: error: The argument 'cmd' is required"],
+  [call('file.file_exists', 'kwarg: {pth: /x}'), "5:7: error: file.file_exists has no argument 'pth'"],
+  [call('test.ping', 'arg: [1]'), '5:7: error: test.ping takes at most 0 arguments'],
+  [call('state.apply', 'kwarg: {tset: True}'), "5:7: error: state.apply has no argument 'tset'"],
+  [call('state.apply', 'arg: [ap]'), "5:7: error: There is no SLS 'ap' in any environment"],
+  [step('salt.state', 'tgt: web', 'top: tpo.sls'), "4:7: error: There is no top file 'tpo.sls' in any environment"],
   [step('salt.function', 'tgt: web', 'name: publish.publish'), 'docs/orchestration.md'],
   ["{% do salt['publish.publish']('lb', 'test.ping') %}", 'docs/orchestration.md'],
   ["{% do salt.publish.publish('lb', 'test.ping') %}", 'docs/orchestration.md'],
@@ -51,6 +58,16 @@ test.each([
 ])('reports the one mistake in %j', async (text, expected) => {
   const { problems } = await prepare(text);
   expect([problems.length, formatProblems(problems)]).toEqual([1, expect.stringContaining(expected)]);
+});
+
+test.each([
+  step('salt.state', 'tgt: webs', 'tgt_type: nodegroup', 'sls: app'),
+  step('salt.state', 'tgt: web', 'top: salt://app.sls'),
+  call('cmd.run', 'arg: [ls, cwd=/]'),
+  call('pillar.get', 'arg: [a]', 'kwarg: {pillar: {a: 1}}'),
+  call('state.sls_exists', 'arg: [ap]'),
+])('finds no mistake in %j', async (text) => {
+  expect(formatProblems((await prepare(text)).problems)).toBe('');
 });
 
 test('a dry run stays one, whatever a step says', async () => {

@@ -1,12 +1,12 @@
 // Every mistake in a step that can be found before a host is touched.
-import { compileTarget, hasSls } from '@saltern/compile';
-import { option } from '@saltern/config';
-import { arg, ArgumentError, functionHint, type Chunk, type Minion } from '@saltern/contracts';
-import { didYouMean, errorAt, hasErrors, warningAt, type Problem } from '@saltern/diagnostics';
-import { stateFunctionNames } from '@saltern/engine';
+import { checkedNodegroups, compileTarget, findTopFile, hasSls } from '@saltern/compile';
+import { ArgumentError, bindCall, functionHint, readArguments } from '@saltern/contracts';
+import type { Chunk, FunctionCall, Minion } from '@saltern/contracts';
+import { didYouMean, errorAt, hasErrors, warningAt, type Origin, type Problem } from '@saltern/diagnostics';
+import { readStateCall, runsStates, stateFunctionNames } from '@saltern/engine';
 import { surveyTree, type Source } from '@saltern/extensions';
 import { functionOf, stateFor, type Plan } from '@saltern/plan';
-import { Dict, isTruthy, str } from '@saltern/python';
+import { decodeWire, Dict, isTruthy, str } from '@saltern/python';
 import { argumentProblems, holdsSlot } from '@saltern/run';
 import { orderOfChunk, type StepOrder } from './step-order.js';
 import { stepStates } from './steps.js';
@@ -25,6 +25,14 @@ const ON_A_HOST =
   "It would act on the planner's own machine. Put it in an SLS, and apply that to a host with salt.state.";
 
 const originOf = ({ origins }: Chunk, argument = '') => origins.args.get(argument) ?? origins.fun ?? origins.id;
+
+/** `salt.function` has its function's arguments inside `arg` and `kwarg`. */
+function originInCall(chunk: Chunk, argument = ''): Origin | undefined {
+  if (chunk.fun !== 'function' || argument === 'tgt') return originOf(chunk, argument);
+  const kwarg = chunk.args.get('kwarg');
+  if (kwarg instanceof Dict && kwarg.has(argument)) return originOf(chunk, 'kwarg');
+  return originOf(chunk, ['arg', 'kwarg'].find((name) => chunk.args.has(name)) ?? 'name');
+}
 
 /** Whether these states were written for `saltern orchestrate`. */
 export const isOrchestration = (chunks: readonly Chunk[]) => chunks.some(({ module }) => module === 'salt');
@@ -58,7 +66,7 @@ function stepProblems(chunk: Chunk, minion: Minion): Problem[] {
     if (!(error instanceof ArgumentError)) throw error;
     // A misspelt `sls` is one mistake, and not two.
     if (hasErrors(problems)) return problems;
-    return [...problems, errorAt(originOf(chunk, error.argument), 'bad-argument', error.message)];
+    return [...problems, errorAt(originInCall(chunk, error.argument), 'bad-argument', error.message)];
   }
 }
 
@@ -81,29 +89,38 @@ function plannerWork(chunk: Chunk): Problem[] {
   });
 }
 
+/** Throws `ArgumentError` for arguments that the function would refuse. */
 function orderProblems(chunk: Chunk, order: StepOrder, minion: Minion): Problem[] {
-  const { faults } = compileTarget(order.target, option(minion.config, 'nodegroups', arg.dict.default(new Dict(), '')));
+  const { faults } = compileTarget(order.target, checkedNodegroups(minion.config));
+  const call = decodeWire(order.call) as FunctionCall;
   return [
     ...faults.map(({ message, hint }) => errorAt(originOf(chunk, 'tgt'), 'invalid-target', message, { hint })),
-    ...(chunk.fun === 'state' ? missingFiles(chunk, order, minion) : unknownFunction(chunk, order, minion)),
+    ...(runsStates(call.fun) ? missingFiles(chunk, call, minion) : functionProblems(chunk, call, minion)),
   ];
 }
 
 /** Without `saltenv`, each host's own setting chooses the environment, so any will do. */
-function missingFiles(chunk: Chunk, { sls = [] }: StepOrder, { files }: Minion): Problem[] {
-  const saltenv = chunk.args.get('saltenv') ?? null;
-  const environments = saltenv === null ? files.environments() : [str(saltenv)];
-  const where = saltenv === null ? 'any environment' : `the environment '${str(saltenv)}'`;
+function missingFiles(chunk: Chunk, call: FunctionCall, { files }: Minion): Problem[] {
+  const { sls = [], topFile, saltenv } = readStateCall(call) ?? {};
+  const environments = saltenv === undefined ? files.environments() : [saltenv];
+  const where = saltenv === undefined ? 'any environment' : `the environment '${saltenv}'`;
+  if (topFile !== undefined && !environments.some((env) => findTopFile(files, topFile, env)))
+    return [errorAt(originInCall(chunk, 'top'), 'missing-top', `There is no top file '${topFile}' in ${where}`)];
   return sls
     .filter((name) => !environments.some((env) => hasSls(files, name, env)))
-    .map((name) => errorAt(originOf(chunk, 'sls'), 'missing-sls', `There is no SLS '${name}' in ${where}`));
+    .map((name) => errorAt(originInCall(chunk, 'sls'), 'missing-sls', `There is no SLS '${name}' in ${where}`));
 }
 
-function unknownFunction(chunk: Chunk, { function: name }: StepOrder, { functions, files }: Minion): Problem[] {
-  const known = [...functions.names(), ...stateFunctionNames()];
+function functionProblems(chunk: Chunk, call: FunctionCall, { functions, files }: Minion): Problem[] {
+  const { fun: name } = call;
   // A host may take its extensions from any environment.
   const isInTree = ({ kind, name: module }: Source) => kind === 'modules' && name.startsWith(`${module}.`);
-  if (known.includes(name) || surveyTree(files, files.environments()).sources.some(isInTree)) return [];
+  if (surveyTree(files, files.environments()).sources.some(isInTree)) return [];
+  const signature = functions.signatureOf?.(name);
+  // The planner takes some of the arguments of `pillar.*` for itself.
+  if (signature && !name.startsWith('pillar.')) readArguments(signature.parameters, bindCall(signature, call).given);
+  const known = [...functions.names(), ...stateFunctionNames()];
+  if (known.includes(name)) return [];
   const hint = functionHint(name, known);
   return [errorAt(originOf(chunk, 'name'), 'unknown-function', `There is no function '${name}'`, { hint })];
 }

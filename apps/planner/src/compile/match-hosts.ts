@@ -1,8 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import vm from 'node:vm';
-import { compileTarget, nodegroupsOf, type CompiledTarget, type Target, type TargetHost } from '@saltern/compile';
-import { option } from '@saltern/config';
-import { arg, ArgumentError, type Config, type FunctionSet } from '@saltern/contracts';
+import { checkedNodegroups, compileTarget, type CompiledTarget, type Target, type TargetHost } from '@saltern/compile';
+import { ArgumentError, type Config, type FunctionSet } from '@saltern/contracts';
 import { GuardTrip, note, ProblemError, systemCodeOf, withNotes } from '@saltern/diagnostics';
 import { Dict } from '@saltern/python';
 import type { Trees } from '@saltern/queue';
@@ -20,9 +19,7 @@ export class SlowTargetError extends ArgumentError {}
 
 /** Throws `ArgumentError` for a malformed target, which in Salt would silently match nothing. */
 export function checkedTarget(config: Config, target: Target): CompiledTarget {
-  const isListed = Array.isArray(config.opts.get('nodegroups'));
-  const nodegroups = isListed ? nodegroupsOf(config) : option(config, 'nodegroups', arg.dict.default(new Dict(), ''));
-  const compiled = compileTarget(target, nodegroups);
+  const compiled = compileTarget(target, checkedNodegroups(config));
   const faults = compiled.faults.map(({ message, hint }) => (hint ? `${message}. ${hint}` : message));
   if (faults.length > 0) throw new ArgumentError(faults.join('\n'));
   return compiled;

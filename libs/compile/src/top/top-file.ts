@@ -1,4 +1,4 @@
-import type { Minion, TreeFile } from '@saltern/contracts';
+import type { FileServer, Minion, TreeFile } from '@saltern/contracts';
 import type { Origin } from '@saltern/diagnostics';
 import { Dict, isTruthy, str, type Value } from '@saltern/python';
 import { itemOrigin, keyOrigin } from '@saltern/render';
@@ -22,10 +22,13 @@ export interface TopSource {
   readonly secret?: boolean;
 }
 
+export function findTopFile(files: FileServer, name: string, env: string): TreeFile | undefined {
+  return files.find(name.replace(/^(salt:\/\/|\/)/, ''), env);
+}
+
 /** The sections of an environment's top file, then of each file that it includes: one list for each file. */
 export async function readTopFiles(source: TopSource, env: string): Promise<TopSection[][]> {
-  const path = (textSetting(source.minion.config, 'state_top') ?? 'top.sls').replace(/^(salt:\/\/|\/)/, '');
-  const file = source.tree.files.find(path, env);
+  const file = findTopFile(source.tree.files, textSetting(source.minion.config, 'state_top') ?? 'top.sls', env);
   if (!file) return [];
   const top = await renderTop(source, file, env);
   const files = [sectionsOf(top)];
