@@ -292,6 +292,40 @@ test('killing the terminal and the planner in mid-step loses nothing, repeats no
   ]);
 });
 
+test('steps whose start Redis has lost in a power cut do not run again', async () => {
+  const line = (word: string) => `echo ${word} $WHO >> $WORK/cut`;
+  fleet.write('states', {
+    'cut-states.sls':
+      `{% do salt['cmd.run']('${line('template')}', python_shell=True) %}\n` +
+      command('it', line('state')) +
+      step('asks', 'module.run', { 'mine.get': ['db*', 'test.echo'] }),
+  });
+  const { body } = await start(
+    'cut',
+    shell('first', 'db1', `${line('first')}; ${gate('cut')}`) +
+      shell('some', '*', line('some'), { subset: 2 }) +
+      state('last', 'web1', 'cut-states'),
+  );
+  await fleet.untilLine('cut', 'first db1');
+  const onDisk = filesUnder(fleet.path('redis')).map((file) => [file, fs.readFileSync(file)] as const);
+  fleet.open('cut');
+  const before = await ended(body.id);
+  const ran = fleet.lines('cut');
+  expect([before.view.status, ran.length]).toEqual(['succeeded', 5]);
+
+  await fleet.redis.kill();
+  for (const [file, bytes] of onDisk) fs.writeFileSync(file, bytes);
+  await fleet.redis.start();
+  await until(
+    'it has ended again',
+    async () => (await fleet.api('GET', `/v1/orchestrations/${body.id}`)).body.finishedAt,
+  );
+  const { view, results } = await ended(body.id);
+  expect(view.steps[2].rollouts).not.toEqual(before.view.steps[2].rollouts);
+  expect([view.status, fleet.lines('cut')]).toEqual(['succeeded', ran]);
+  expect(results.some.changes).toEqual(before.results.some.changes);
+});
+
 test('retention removes old orchestrations, and spares an active one with its rollouts', async () => {
   const { body } = await start(
     'slow',

@@ -59,13 +59,13 @@ function ready(
 }
 
 /** A call's ID depends only on the call and on how often it was made before, so a second compile gets the same answers. */
-function hostAsker({ main, sealer }: Workbench, { ticket, rollout, host }: CompileRequest): PlannerSite['askHost'] {
+function hostAsker({ main, sealer }: Workbench, { ticket, ledgerName, host }: CompileRequest): PlannerSite['askHost'] {
   const timesMade = new Map<string, number>();
   return async (asked) => {
     const call = encodeWire(asked);
     const mark = sealer.mark(host.id, call);
     const time = (timesMade.get(mark) ?? 0) + 1;
     timesMade.set(mark, time);
-    return decodeValue(await main.call('askHost', { ticket, callId: `${rollout}-${mark}-${time}`, call }));
+    return decodeValue(await main.call('askHost', { ticket, callId: `${ledgerName}-${mark}-${time}`, call }));
   };
 }

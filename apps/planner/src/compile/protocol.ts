@@ -38,6 +38,8 @@ export interface CompileRequest {
   /** Tells this compile's host calls from those of others. */
   readonly ticket: number;
   readonly rollout: string;
+  /** What the IDs of its host calls begin with. */
+  readonly ledgerName: string;
   readonly host: HostRef;
   readonly trees: Trees;
   readonly call: string;

@@ -17,6 +17,7 @@ import {
 import { CompileService } from '../compile/compile.service.js';
 import type { CompileResult, HostRef } from '../compile/protocol.js';
 import { faultOf, PlannerLog } from '../log.js';
+import { ledgerNameOf, runIdOf } from '../rollouts/run-names.js';
 import { PlannerSettings } from '../settings.js';
 import type { FinishedStep, UnfinishedStep } from './news.js';
 
@@ -31,10 +32,6 @@ export interface Assignment {
 const USUAL_START_WITHIN_SECONDS = 3600;
 const LONGEST_PING_MS = 10_000;
 const FOLLOW_TRIES = 5;
-
-export const runIdOf = (rollout: Rollout, { step }: Pick<HostRun, 'step'>) => `${rollout.id}-${step}`;
-
-export const rolloutIdOf = (runId: string) => /^(\d{20})-(main|health)$/.exec(runId)?.[1];
 
 export function assignmentOf(rollout: Rollout, call: string): Assignment {
   const { fun, args, kwargs } = decodeWire(call) as FunctionCall;
@@ -68,7 +65,8 @@ export class HostWork {
   async compile({ rollout, call }: Assignment, host: HostRef, signal: AbortSignal): Promise<CompileResult> {
     const { id, trees, strategy } = rollout;
     try {
-      return await this.compiler.compile({ rollout: id, host, trees, call, health: strategy.health }, signal);
+      const compile = { rollout: id, ledgerName: ledgerNameOf(rollout), host, trees, call, health: strategy.health };
+      return await this.compiler.compile(compile, signal);
     } catch (error) {
       signal.throwIfAborted();
       const expected = error instanceof HostError || error instanceof ProblemError;

@@ -12,6 +12,8 @@ export interface Selection {
   readonly trigger: Trigger;
   /** Take only this many of the hosts, at random, and online ones first. */
   readonly subset?: number;
+  /** Makes the same choice of `subset` again, for as long as the same hosts match and are online. */
+  readonly seed?: string;
   /** A survey that the caller has just made, for many targets in a row. */
   readonly fleet?: Fleet;
 }
@@ -82,7 +84,7 @@ export class TargetService {
 
   /** The hosts of a rollout that is about to start. There is at least one. */
   async select(target: Target, trees: Trees, selection: Selection): Promise<string[]> {
-    const { by, trigger, subset, fleet = await this.directory.now() } = selection;
+    const { by, trigger, subset, seed, fleet = await this.directory.now() } = selection;
     const listed = listedIn(target);
     const hosts = listed.length > 0 ? listed : idsOf(await this.match(target, fleet, by, trees));
     requireHosts(by, hosts);
@@ -92,7 +94,7 @@ export class TargetService {
       const hint = hintFor(unknown[0], fleet, by);
       throw new UnprocessableEntityException(`No accepted host has the ID ${unknown.join(', ')}. ${hint}`.trim());
     }
-    return subset === undefined ? hosts : pick(hosts, subset, fleet);
+    return subset === undefined ? hosts : pick(hosts, subset, fleet, seed);
   }
 
   /** In the order of their IDs. Without `given` trees, a target that can read pillar takes a new snapshot. */

@@ -3,7 +3,7 @@ import { BadRequestException, Inject, Injectable, NotFoundException, StreamableF
 import { FleetLink, SealError, Stores, type Trees } from '@saltern/queue';
 import type { HostRef } from '../compile/protocol.js';
 import { ThreadPool } from '../compile/thread-pool.js';
-import { rolloutIdOf } from '../driver/host-work.service.js';
+import { rolloutOfRun } from '../rollouts/run-names.js';
 import { PlannerSettings } from '../settings.js';
 import { SnapshotFolder } from '../snapshots/snapshot-folder.js';
 import { refOf } from './host-directory.js';
@@ -56,16 +56,15 @@ export class WorkerService {
 
   /** Only for a run that this host has under way. */
   private async runOf(hostId: string, runId: string): Promise<{ id: string; host: HostRef; trees: Trees }> {
-    const id = rolloutIdOf(runId);
-    if (id === undefined) throw noSuchRun();
-    const { rollouts } = this.stores;
-    const [head, [run], host] = await Promise.all([
-      rollouts.head(id),
-      rollouts.someHosts(id, [hostId]),
+    const head = await rolloutOfRun(this.stores, runId);
+    if (!head) throw noSuchRun();
+    const { id, trees } = head.rollout;
+    const [[run], host] = await Promise.all([
+      this.stores.rollouts.someHosts(id, [hostId]),
       this.link.hosts.status(hostId),
     ]);
-    if (!head || !host || (run?.status !== 'queued' && run?.status !== 'running')) throw noSuchRun();
-    return { id, host: refOf(host), trees: head.rollout.trees };
+    if (!host || (run?.status !== 'queued' && run?.status !== 'running')) throw noSuchRun();
+    return { id, host: refOf(host), trees };
   }
 }
 

@@ -59,7 +59,7 @@ export class Conductor {
     const attempt = rehearsal ? 0 : journal.attemptOf(position);
     let id = journal.rolloutOf(position, attempt);
     if (id === undefined) {
-      id = await rollouts.start(head.orchestration, brief.by, `${position} ${attempt}`, order);
+      id = await rollouts.start(head.orchestration, brief.by, [position, attempt], order);
       if (id === undefined) return undefined;
       await journal.noteRollout(position, { id, attempt }, await stores.rollouts.hostIds(id));
     }

@@ -17,13 +17,27 @@ export class StepRollouts {
   ) {}
 
   /**
-   * Gives the rollout's ID, or nothing if no host matches. `turn` names one attempt of one step. It is stored in the same
-   * atomic write as the rollout, so asking again, from any planner, finds that rollout and starts no other.
+   * Gives the rollout's ID, or nothing if no host matches. `turn` is a step's position and attempt. It is stored in the same
+   * atomic write as the rollout, so asking again, from any planner, finds that rollout and starts no other. If Redis has
+   * lost that write, the hosts' ledgers still know the turn.
    */
-  async start({ id, trees }: Orchestration, by: Limits, turn: string, { subset, ...order }: StepOrder) {
-    const launch = { trigger: 'orchestration', orchestration: id, trees, subset } as const;
+  async start(
+    { id, trees }: Orchestration,
+    by: Limits,
+    turn: readonly [number, number],
+    { subset, ...order }: StepOrder,
+  ) {
+    const key = [id, ...turn].join(' ');
+    const launch = {
+      trigger: 'orchestration',
+      orchestration: id,
+      turn: turn.join('-'),
+      trees,
+      subset,
+      seed: key,
+    } as const;
     try {
-      const { head } = await this.commands.launch(order, by, { ...launch, idempotency: { key: `${id} ${turn}` } });
+      const { head } = await this.commands.launch(order, by, { ...launch, idempotency: { key } });
       return head.rollout.id;
     } catch (error) {
       if (error instanceof NoHostMatches) return undefined;

@@ -15,7 +15,7 @@ export interface Order extends Pick<Rollout, 'function' | 'sls' | 'test' | 'targ
   readonly call: string;
 }
 
-export interface Launch extends Selection, Pick<Rollout, 'retryOf' | 'orchestration'> {
+export interface Launch extends Selection, Pick<Rollout, 'retryOf' | 'orchestration' | 'turn'> {
   /** A second launch by the same caller with the same key starts nothing. */
   readonly idempotency?: {
     readonly key: string;
@@ -69,8 +69,8 @@ export class LaunchService {
   async launch(order: Order, launch: Launch): Promise<Launched> {
     const { rollouts, sealer } = this.stores;
     const { call, ...asked } = order;
-    const { by, trigger, retryOf, orchestration } = launch;
-    const origin = { trigger, startedBy: by.name, retryOf, orchestration };
+    const { by, trigger, retryOf, orchestration, turn } = launch;
+    const origin = { trigger, startedBy: by.name, retryOf, orchestration, turn };
     requireFunctions(by, order);
     const idempotency = launch.idempotency && {
       key: sealer.mark(trigger, by.name, launch.idempotency.key),

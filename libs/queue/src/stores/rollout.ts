@@ -88,6 +88,8 @@ export const rolloutSchema = z.object({
   retryOf: z.string().optional(),
   /** The ID of the orchestration that it is a step of. */
   orchestration: z.string().optional(),
+  /** Which step and attempt, as `POSITION-ATTEMPT`. */
+  turn: z.string().optional(),
   trees: treesSchema,
   createdAt: time,
 });

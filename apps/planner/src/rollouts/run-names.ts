@@ -1,0 +1,20 @@
+// The names under which hosts keep a rollout's runs and template calls in their ledgers.
+import type { HostRun, Rollout, RolloutHead, Stores } from '@saltern/queue';
+
+/**
+ * A step of an orchestration goes by its turn. If Redis loses its rollout, the step gets another, with a new ID but this
+ * same name, so a host that has begun it resumes or answers from its ledger.
+ */
+export function ledgerNameOf({ id, orchestration, turn }: Pick<Rollout, 'id' | 'orchestration' | 'turn'>): string {
+  return turn === undefined ? id : `${orchestration}-${turn}`;
+}
+
+export const runIdOf = (rollout: Rollout, { step }: Pick<HostRun, 'step'>) => `${ledgerNameOf(rollout)}-${step}`;
+
+/** Of the steps of orchestrations, it finds only those that are active. */
+export async function rolloutOfRun({ rollouts }: Stores, runId: string): Promise<RolloutHead | undefined> {
+  const [, name, turn] = /^(\d{20}(-\d+-\d+)?)-(?:main|health)$/.exec(runId) ?? [];
+  if (name === undefined) return undefined;
+  const heads = await rollouts.heads(turn === undefined ? [name] : await rollouts.activeIds());
+  return heads.find(({ rollout }) => ledgerNameOf(rollout) === name);
+}
