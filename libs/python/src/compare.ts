@@ -30,14 +30,10 @@ export function equals(left: Value, right: Value, depth = 0): boolean {
   return ours.length === theirs.length && ours.every((item, index) => same(item, theirs[index]));
 }
 
-/** The two orders differ only where a surrogate meets one of the units above them. */
-const HIGH_UNIT = /[\ud800-\uffff]/;
-
 /** Python orders text by code point, JavaScript by UTF-16 unit. */
 export function compareText(left: string, right: string): number {
-  spendOn(left);
-  if (!HIGH_UNIT.test(left) || !HIGH_UNIT.test(right)) return left < right ? -1 : Number(left > right);
   const shared = Math.min(left.length, right.length);
+  spendOn(left);
   for (let index = 0; index < shared; index += 1) {
     if (left.charCodeAt(index) === right.charCodeAt(index)) continue;
     return (left.codePointAt(index) ?? 0) - (right.codePointAt(index) ?? 0);

@@ -32,15 +32,16 @@ export function dumpJson(value: Value, style: JsonStyle = {}): string {
   }
 
   function write(item: Value, depth: number): string {
+    if (typeof item === 'number') return String(item);
     spendOn(item);
     if (typeof item === 'string') return quote(item);
     const scalar = scalarText(item);
     if (scalar !== undefined) return scalar;
     const inner = deeper(depth);
     if (item instanceof Dict) {
-      const entries = style.sortKeys ? [...item].sort(([a], [b]) => compare(a, b)) : item;
-      const parts: string[] = [];
-      for (const [key, each] of entries) parts.push(quote(keyText(key)) + colon + write(each, inner));
+      const keys = [...item.keys()];
+      if (style.sortKeys) keys.sort(compare);
+      const parts = keys.map((key) => quote(keyText(key)) + colon + write(item.get(key) ?? null, inner));
       return wrap('{', parts, '}', depth);
     }
     const parts = sequenceOf(item)?.map((each) => write(each, inner));

@@ -40,7 +40,10 @@ export function toValue(plain: Plain, depth = 0): Value {
 export function toDict(record: PlainRecord | Dict, depth = 0): Dict {
   if (record instanceof Dict) return record;
   const dict = new Dict();
-  for (const [key, item] of Object.entries(record)) if (item !== undefined) dict.set(key, toValue(item, deeper(depth)));
+  for (const key of Object.keys(record)) {
+    const item = record[key];
+    if (item !== undefined) dict.set(key, toValue(item, deeper(depth)));
+  }
   return dict;
 }
 

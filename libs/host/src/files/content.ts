@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { HostError } from '@saltern/contracts';
 import type { Eventually } from '@saltern/python';
 import { reworded } from './errors.js';
-import { readBytes, statPath } from './inspect.js';
+import { readBytes, readStart, statPath } from './inspect.js';
 import { encodeText, native } from './text.js';
 
 /** What goes into a file: text, bytes, or another file, which is streamed. */
@@ -14,7 +14,7 @@ export const HASH_LENGTHS: ReadonlyMap<string, number> = new Map(
   Object.entries({ md5: 32, sha1: 40, sha224: 56, sha256: 64, sha384: 96, sha512: 128 }),
 );
 
-const BLOCK_BYTES = 1024 * 1024;
+export const BLOCK_BYTES = 1024 * 1024;
 
 export function isOnDisk(content: Content): content is { readonly file: string } {
   return typeof content !== 'string' && 'file' in content;
@@ -58,6 +58,6 @@ export function hashContent(content: Content, algorithm = 'sha256'): Eventually<
 export function holds(path: string, size: number, content: Content): Eventually<boolean> {
   const wanted = typeof content === 'string' ? encodeText(content) : content;
   if (sizeOf(wanted) !== size) return false;
-  if (size <= BLOCK_BYTES) return Buffer.compare(bytesOf({ file: path }), bytesOf(wanted)) === 0;
+  if (size <= BLOCK_BYTES) return readStart(path, size + 1).equals(bytesOf(wanted));
   return (async () => (await hashContent({ file: path })) === (await hashContent(wanted)))();
 }

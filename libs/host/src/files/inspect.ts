@@ -44,8 +44,10 @@ export function readStart(path: string, length: number): Buffer {
   return attempt(`read ${path}`, () => {
     const descriptor = fs.openSync(native(path), 'r');
     try {
-      const bytes = Buffer.alloc(length);
-      return bytes.subarray(0, fs.readSync(descriptor, bytes));
+      const bytes = Buffer.allocUnsafe(length);
+      let filled = 0;
+      for (let count; (count = fs.readSync(descriptor, bytes, filled, length - filled, null)) > 0;) filled += count;
+      return bytes.subarray(0, filled);
     } finally {
       fs.closeSync(descriptor);
     }

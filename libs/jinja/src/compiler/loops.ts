@@ -66,7 +66,8 @@ function acceptor(condition: Routine, { context, scope, output }: Frame): LoopOp
 function compileLoop(out: Emitter, node: For, recursionOf: (frame: Frame) => Recursion): void {
   const condition = compileCondition(out, node);
   out.emit(node.items.offset, (frame) => {
-    const options = { ...recursionOf(frame), accepts: condition && acceptor(condition, frame) };
+    const { depth, recurse } = recursionOf(frame);
+    const options = { depth, recurse, accepts: condition && acceptor(condition, frame) };
     frame.loop = new Loop(frame.pop(), { scope: frame.scope, output: frame.output, loop: frame.loop }, options);
   });
   const [again, done, end] = [out.label(), out.label(), out.label()];

@@ -10,6 +10,9 @@ import { SettledContents } from './settled-contents.js';
 
 /** The environment, and the part of its paths, that stands for any name. */
 export const ANY_ENV = '__env__';
+/** Needs no normalising, which is slow. */
+const PLAIN_PATH = /^[^./][^/]*(?:\/[^./][^/]*)*$/;
+const LEAVES_ROOT = /^\/|^\.\.(?:\/|$)|\0/;
 const HASHED_AT_ONCE = 1024 * 1024;
 
 /**
@@ -33,8 +36,8 @@ export class FileRoots implements FileServer {
   }
 
   find(wanted: string, env: string): TreeFile | undefined {
-    const relative = path.normalize(wanted);
-    if (path.isAbsolute(relative) || relative.split('/')[0] === '..' || relative.includes('\0')) return undefined;
+    const relative = PLAIN_PATH.test(wanted) ? wanted : path.normalize(wanted);
+    if (LEAVES_ROOT.test(relative)) return undefined;
     for (const root of this.foldersOf(env)) {
       const full = path.join(root, relative);
       const stats = statOf(full);

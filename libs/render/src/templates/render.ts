@@ -34,16 +34,17 @@ export interface JinjaJob extends RenderSettings {
 
 /** Renders Jinja alone, as for a managed file. Throws `ProblemError`. */
 export function renderText(minion: Minion, request: TemplateRequest & RenderSettings): Eventually<string> {
-  const { source, secret } = request;
+  const { source, env, secret, dialect } = request;
   const sls = request.variables.get('sls');
   const variables = sls ? new Dict([...request.variables, ...slsVariables(str(sls), undefined)]) : request.variables;
-  const render = (file: SourceFile, job: JinjaJob) => andThen(renderJinja(minion, file, job), ({ text }) => text);
+  const render = (text: SourceFile, file?: TreeFile) =>
+    andThen(renderJinja(minion, text, { env, secret, dialect, variables, file }), (output) => output.text);
   return keepingSecret(secret, () => {
-    if ('text' in source) return render(new SourceFile(source.shownAs, source.text, secret), { ...request, variables });
+    if ('text' in source) return render(new SourceFile(source.shownAs, source.text, secret));
     return andThen(readSource(source), (bytes) => {
-      const text = render(decodeSource(bytes, source.shownAs, secret), { ...request, variables, file: source });
+      const text = render(decodeSource(bytes, source.shownAs, secret), source);
       // Salt copies the mark into the managed file, whose reader may depend on it.
-      const marked = !request.dialect && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
+      const marked = !dialect && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
       return marked ? andThen(text, (rendered) => `\ufeff${rendered}`) : text;
     });
   });

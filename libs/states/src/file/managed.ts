@@ -91,7 +91,7 @@ function sourceOf(args: ManagedArguments, context: StateContext): Promise<Source
 async function payloadOfSource(args: ManagedArguments, context: StateContext, source: Source): Promise<Payload> {
   // A malformed source_hash fails a dry run too.
   await source.digest();
-  const isCopied = !args.template || (source.tree && isBinarySource(await source.tree.localPath()));
+  const isCopied = !args.template || (source.tree && (await isBinarySource(source.tree)));
   if (isCopied) return sourcePayload(source, args.keep_source);
   const { name, user = args.owner ?? null, group = null, mode } = args;
   const own = toDict({

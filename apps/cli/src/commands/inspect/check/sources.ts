@@ -85,8 +85,8 @@ export class SourceCheck {
   private async parse(file: TreeFile): Promise<readonly Problem[]> {
     if (this.parsed.has(file.shownAs)) return [];
     this.parsed.add(file.shownAs);
-    if (isBinarySource(await file.localPath())) return [];
     try {
+      if (await isBinarySource(file)) return [];
       return checkTemplate(decodeSource(await file.read(), file.shownAs), this.minion.config);
     } catch (error) {
       if (error instanceof ProblemError) return error.problems;
