@@ -65,4 +65,7 @@ it("does not take an enrolled host's own folders for the planner's", async () =>
     stderr: expect.stringContaining('saltern run web1 state.apply'),
   });
   expect([local.exit, grains.exit]).toEqual([0, 0]);
+  expect((await tool('salt-call', 'cmd.script', 'source=salt://old.sh')).stderr).toContain(
+    'saltern run web1 cmd.script',
+  );
 });

@@ -10,8 +10,8 @@ const NEEDS_THE_MASTER =
  * `salt-call` without `--local` asks its master. On a host of a fleet, going on with this machine's own folders would
  * apply a stale tree or answer from an empty pillar.
  */
-export function refuseWithoutPlanner({ fun, args }: FunctionCall, config: Config): void {
-  const named = args.some((each) => typeof each === 'string' && each.startsWith('salt://'));
+export function refuseWithoutPlanner({ fun, args, kwargs }: FunctionCall, config: Config): void {
+  const named = [...args, ...kwargs.values()].some((each) => typeof each === 'string' && each.startsWith('salt://'));
   if (!(NEEDS_THE_MASTER.test(fun) || named) || config.opts.get('file_client') === 'local') return;
   if (!fs.existsSync(workerFolder(config))) return;
   throw new HostError(
