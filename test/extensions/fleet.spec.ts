@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { Fleet, gate } from '../support/fleet/index.js';
+import { Fleet, gate, until } from '../support/fleet/index.js';
 import { byId, exampleFiles, extension, grains, returning } from './testing/trees.js';
 
 const VERSIONED = extension("import { number } from './_version.js';", returning('version', 'number'));
@@ -24,6 +24,11 @@ beforeAll(async () => {
       '_modules/tree.js': VERSIONED,
       '_modules/where.js': extension("import fs from 'node:fs';", returning('server', SERVER)),
       '_modules/vault.js': extension('let cached;', returning('secret', 'cached ??= `for ${context.grains.id}`')),
+      '_states/endless.js': extension(
+        "import fs from 'node:fs';",
+        'export const work = defineState({ check: ({ name }) => pending({ comment: "", changes: {},',
+        '  apply() { fs.appendFileSync(name, `${process.pid}\\n`); for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0); } }) });',
+      ),
       '_states/stuck.js': extension('export const loop = defineState({ timeoutSeconds: 0.2, check() { for (;;); } });'),
     },
     pillar: {
@@ -89,6 +94,20 @@ after: {module.run: [grains.item: [id, tier]]}`;
     const refused = await apply('$WORK/touched: file.touch\nflag: {maintenance.announced: [reason: [a]]}');
     expect(refused.join()).toMatch(/now.sls:2:\d+: error: The argument 'reason' must be text/);
     expect(fs.existsSync(`${fleet.work}/touched`)).toBe(false);
+  });
+
+  it.each([
+    ['cancel', (id) => fleet.api('POST', `/v1/rollouts/${id}/cancel`)],
+    ['crash', async () => (await fleet.worker().kill(), fleet.worker().start())],
+  ])('end with a %s during apply, which is not run again', async (name, interrupt) => {
+    fleet.write('states', { 'now.sls': `$WORK/${name}: endless.work` });
+    const body = { target: 'web1', function: 'state.apply', args: ['now'] };
+    const { id } = (await fleet.api('POST', '/v1/rollouts', { body })).body;
+    const pid = await until('apply has begun', () => fleet.lines(name)[0]);
+    await interrupt(id);
+    await until('its process has gone', () => !fs.existsSync(`/proc/${pid}`));
+    await until('the rollout has ended', async () => (await fleet.api('GET', `/v1/rollouts/${id}`)).body.finishedAt);
+    expect(fleet.lines(name)).toEqual([pid]);
   });
 
   it('forget the grains of a file that is gone, and report a Python file', async () => {
