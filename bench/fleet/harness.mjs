@@ -38,7 +38,7 @@ async function loadHelpers() {
   }
 }
 
-export const { Fleet, Scratch, descendantsOf, freePort, isAlive, until } = await loadHelpers();
+export const { Fleet, Scratch, descendantsOf, freePort, until } = await loadHelpers();
 
 export async function withFleet(options, work) {
   const fleet = await Fleet.start(options);

@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
-import { freePort, Scratch, until } from './harness.mjs';
+import { descendantsOf, freePort, Scratch, until } from './harness.mjs';
 import { checkReturns, isPong } from './runs.mjs';
 
 const START_MS = 300_000;
@@ -11,7 +11,10 @@ export class SaltFleet extends Scratch {
   minions = [];
   #daemons = [];
   #programs;
-  #dismiss = () => this.#daemons.forEach(({ pid }) => endGroup(pid));
+  #dismiss = () => {
+    const running = this.#daemons.filter(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
+    running.flatMap((daemon) => [daemon, ...descendantsOf(daemon.pid)]).forEach(end);
+  };
 
   /** `programs` is the folder of `salt`, `salt-master` and `salt-minion`. */
   constructor(programs) {
@@ -27,7 +30,6 @@ export class SaltFleet extends Scratch {
     this.#launch('master', 'master', { ...common, ...master });
     for (const id of hosts) {
       const minion = { id, master: '127.0.0.1', master_port: returnPort, enable_fqdns_grains: false };
-      // Salt asks cloud metadata services only if told to, and this says so whatever its default becomes.
       this.minions.push(this.#launch('minion', id, { ...common, ...minion, metadata_server_grains: false }));
     }
     const allAnswer = async () => !checkReturns(await this.#salt(10, 'test.ping'), hosts, isPong);
@@ -56,15 +58,15 @@ export class SaltFleet extends Scratch {
   #launch(role, name, settings) {
     const configDir = this.configure(`${name}/etc`, role, { root_dir: this.path(name), ...settings });
     const program = path.join(this.#programs, `salt-${role}`);
-    const daemon = spawn(program, ['-c', configDir], { stdio: 'ignore', detached: true });
+    const daemon = spawn(program, ['-c', configDir], { stdio: 'ignore' });
     this.#daemons.push(daemon);
     return daemon;
   }
 }
 
-function endGroup(pid) {
+function end({ pid }) {
   try {
-    process.kill(-pid, 'SIGKILL');
+    process.kill(pid, 'SIGKILL');
   } catch {
     // It has ended by itself.
   }
