@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
 import { writeAll, writeIf, type Condition, type Write } from './atomic.js';
 import { appendEvents, type FleetEvent } from './fleet-event.js';
+import { claimKey, readStart, type Idempotency, type IdempotentStart } from './idempotency.js';
 import { CHANGES_CHANNEL, KEYS, rolloutKeys } from './keys.js';
 import { parseRecord, parseRecords, writeRecord } from './record.js';
 import type { Controls, HostRun, Progress, Rollout } from './rollout.js';
@@ -13,19 +14,13 @@ export interface RolloutHead {
   readonly revision: number;
 }
 
-/** What an `Idempotency-Key` was first used for. */
-export interface IdempotentStart {
-  readonly rollout: string;
-  readonly requestMark: string;
-}
-
 export interface NewRollout {
   readonly rollout: Rollout;
   readonly progress: Progress;
   readonly hosts: readonly HostRun[];
   readonly sealedCall: Buffer;
   readonly events: readonly FleetEvent[];
-  readonly idempotency?: { readonly key: string; readonly requestMark: string; readonly seconds: number };
+  readonly idempotency?: Idempotency;
 }
 
 export function hostWrites(id: string, run: HostRun, revision: number): Write[] {
@@ -54,19 +49,17 @@ export class RolloutStore {
       appendEvents(events),
     ];
     if (idempotency) {
-      const key = KEYS.idempotency(idempotency.key);
-      const start: IdempotentStart = { rollout: id, requestMark: idempotency.requestMark };
-      conditions.push([['EXISTS', key], 0]);
-      writes.push(['SET', key, writeRecord(start), 'EX', idempotency.seconds]);
+      const { unused, use } = claimKey(idempotency, 'rollout', id);
+      conditions.push(unused);
+      writes.push(use);
     }
     if (!(await writeIf(this.redis, conditions, writes))) return true;
     // The client sends a command again if its answer was lost, and the rollout in the way is then this very one.
     return (await this.redis.hgetBuffer(head, 'call'))?.equals(sealedCall) ?? false;
   }
 
-  async startedWith(idempotencyKey: string): Promise<IdempotentStart | undefined> {
-    const text = await this.redis.get(KEYS.idempotency(idempotencyKey));
-    return text === null ? undefined : parseRecord<IdempotentStart>(text, 'idempotency key');
+  startedWith(idempotencyKey: string): Promise<IdempotentStart<'rollout'> | undefined> {
+    return readStart(this.redis, idempotencyKey);
   }
 
   async head(id: string): Promise<RolloutHead | undefined> {

@@ -1,8 +1,9 @@
 import type { Redis } from 'ioredis';
 import type { Token } from '../api-views.js';
 import { writeAll, writeIf, type Condition, type Write } from '../atomic.js';
+import { claimKey, readStart, type Idempotency, type IdempotentStart } from '../idempotency.js';
 import { jobIdPrefix } from '../job-id.js';
-import { CHANGES_CHANNEL, KEYS } from '../keys.js';
+import { CHANGES_CHANNEL } from '../keys.js';
 import { ownTurn } from '../own-turn.js';
 import { parseRecord, parseRecords, writeRecord } from '../record.js';
 import type { Sealer } from '../sealer.js';
@@ -28,12 +29,7 @@ export interface NewOrchestration {
   readonly problems: string;
   /** Absent for one that is refused. */
   readonly brief?: Brief;
-  readonly idempotency?: { readonly key: string; readonly requestMark: string; readonly seconds: number };
-}
-
-interface IdempotentStart {
-  readonly orchestration: string;
-  readonly requestMark: string;
+  readonly idempotency?: Idempotency;
 }
 
 const WHAT = 'orchestration';
@@ -63,19 +59,17 @@ export class OrchestrationStore {
       writes.push(['HSET', keys.head, 'brief', sealed], ['SADD', ACTIVE_KEY, id]);
     }
     if (more.idempotency) {
-      const { key, requestMark, seconds } = more.idempotency;
-      const start: IdempotentStart = { orchestration: id, requestMark };
-      conditions.push([['EXISTS', KEYS.idempotency(key)], 0]);
-      writes.push(['SET', KEYS.idempotency(key), writeRecord(start), 'EX', seconds]);
+      const { unused, use } = claimKey(more.idempotency, 'orchestration', id);
+      conditions.push(unused);
+      writes.push(use);
     }
     if (!(await writeIf(this.redis, conditions, writes))) return true;
     // The client sends a command again if its answer was lost, and what is in the way is then this very one.
     return (await this.redis.hgetBuffer(keys.head, 'problems'))?.equals(problems) ?? false;
   }
 
-  async startedWith(idempotencyKey: string): Promise<IdempotentStart | undefined> {
-    const text = await this.redis.get(KEYS.idempotency(idempotencyKey));
-    return text === null ? undefined : parseRecord<IdempotentStart>(text, 'idempotency key');
+  startedWith(idempotencyKey: string): Promise<IdempotentStart<'orchestration'> | undefined> {
+    return readStart(this.redis, idempotencyKey);
   }
 
   async head(id: string): Promise<OrchestrationHead | undefined> {

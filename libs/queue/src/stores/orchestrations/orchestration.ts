@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { treesSchema } from '../rollout.js';
 
-export const ORCHESTRATION_ENDINGS = ['succeeded', 'failed', 'refused', 'cancelled'] as const;
+const ORCHESTRATION_ENDINGS = ['succeeded', 'failed', 'refused', 'cancelled'] as const;
 export const ORCHESTRATION_STATUSES = ['running', 'cancelling', ...ORCHESTRATION_ENDINGS] as const;
 
 const time = z.number().describe('Milliseconds since the epoch');
@@ -19,7 +19,7 @@ const orchestrationSchema = z.object({
   createdAt: time,
 });
 
-export const orchestrationStepSchema = z.object({
+const orchestrationStepSchema = z.object({
   position: z.int().describe('Its place in the plan, from 0'),
   id: z.string(),
   sls: z.string(),
