@@ -1,11 +1,18 @@
 import 'reflect-metadata';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { badOption, loadConfig, metricsAddress, option } from '@saltern/config';
-import { arg, HostError } from '@saltern/contracts';
+import { badOption, loadConfig, metricsAddress } from '@saltern/config';
+import { HostError } from '@saltern/contracts';
 import { messageOf } from '@saltern/diagnostics';
 import { readMetricsSettings } from '@saltern/monitoring';
-import { connectRedis, createLog, isLoopback, readRedisSettings, requireKnownLayout } from '@saltern/queue';
+import {
+  allowsPlaintext,
+  connectRedis,
+  createLog,
+  isLoopback,
+  readRedisSettings,
+  requireKnownLayout,
+} from '@saltern/queue';
 import { MetricsModule } from './metrics.module.js';
 
 /** Resolves once the app is listening. */
@@ -13,7 +20,7 @@ export async function start(configDir?: string): Promise<{ url: string; stop(): 
   const config = loadConfig('master', configDir);
   const settings = readMetricsSettings(config);
   const { host, port, url } = metricsAddress(config);
-  if (!isLoopback(host) && !option(config, 'allow_plaintext', arg.flag.default(false, ''))) {
+  if (!isLoopback(host) && !allowsPlaintext(config)) {
     throw badOption(
       config.opts,
       'metrics_host',

@@ -1,5 +1,5 @@
 import { systemCodeOf } from '@saltern/diagnostics';
-import { SealError, StoredVersionError } from '@saltern/queue';
+import { framesOf, SealError, StoredVersionError } from '@saltern/queue';
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -15,8 +15,7 @@ export function faultOf(error: unknown): Fields {
   if (!(error instanceof Error)) return { fault: typeof error };
   if (error instanceof StoredVersionError || error instanceof SealError)
     return { fault: error.constructor.name, cause: error.message };
-  const frames = error.stack?.slice(error.stack.indexOf(error.message) + error.message.length).match(/(?<=^ +at ).*/gm);
   // Redis begins each of its errors with a word for its kind, such as OOM.
   const code = error.name === 'ReplyError' ? /^[A-Z]+/.exec(error.message)?.[0] : systemCodeOf(error);
-  return { fault: error.constructor.name, code, stack: frames?.slice(0, 8) };
+  return { fault: error.constructor.name, code, stack: framesOf(error)?.slice(0, 8) };
 }

@@ -3,7 +3,7 @@ import { createSecureContext } from 'node:tls';
 import { apiAddress, badOption, option } from '@saltern/config';
 import { arg, ArgumentError, ParameterType, type Config } from '@saltern/contracts';
 import { messageOf } from '@saltern/diagnostics';
-import { isLoopback, pemOption } from '@saltern/queue';
+import { allowsPlaintext, isLoopback, pemOption } from '@saltern/queue';
 import { readNamed } from './named-settings.js';
 import { scheduleRequestSchema } from './schedules/schedule-request.js';
 import { receiverSchema, webhookSchema } from './webhooks/webhook-settings.js';
@@ -64,7 +64,7 @@ export class PlannerSettings {
 function readTls(config: Config, host: string): { cert: string; key: string } | undefined {
   const [cert, key] = [pemOption(config, 'api_tls_cert'), pemOption(config, 'api_tls_key')];
   if (cert === undefined && key === undefined) {
-    if (isLoopback(host) || option(config, 'allow_plaintext', arg.flag.default(false, ''))) return undefined;
+    if (isLoopback(host) || allowsPlaintext(config)) return undefined;
     const remedy = 'Set api_tls_cert and api_tls_key, or allow_plaintext: True.';
     throw badOption(
       config.opts,

@@ -1,6 +1,6 @@
 import { badOption, option, optionOrigin, workerFolder } from '@saltern/config';
 import { arg, ArgumentError, ParameterType, type Config } from '@saltern/contracts';
-import { HOST_ID_RULE, isHostId, isLoopback, milliseconds, pemOption } from '@saltern/queue';
+import { allowsPlaintext, HOST_ID_RULE, isHostId, isLoopback, milliseconds, pemOption } from '@saltern/queue';
 
 /** How to reach the planners' API. */
 export interface PlannerAddress {
@@ -40,7 +40,7 @@ export function readWorkerSettings(config: Config): WorkerSettings {
 function readPlannerAddress(config: Config): PlannerAddress {
   const ca = pemOption(config, 'tls_ca_file');
   const port = option(config, 'api_port', arg.integer.default(8000, "The port of the planner's API"));
-  const allowPlaintext = option(config, 'allow_plaintext', arg.flag.default(false, 'Allow no TLS beyond loopback'));
+  const allowPlaintext = allowsPlaintext(config);
 
   const urlOf = (master: string): string => {
     const bare = !master.includes('://');

@@ -1,5 +1,4 @@
-import { createHash } from 'node:crypto';
-import type { Amount } from '@saltern/queue';
+import { sha256Of, type Amount } from '@saltern/queue';
 
 /** A share rounds down. */
 export function hostsIn(amount: Amount, total: number): number {
@@ -21,7 +20,7 @@ export function waveSizes(waves: readonly Amount[], total: number): number[] {
  * tick, moves by at most one space when another joins, and does not start with its neighbours in name.
  */
 export function splayOffsets(hosts: readonly string[], splayMs: number, seed: string): Map<string, number> {
-  const hashed = hosts.map((host) => [createHash('sha256').update(`${seed} ${host}`).digest('hex'), host] as const);
+  const hashed = hosts.map((host) => [sha256Of(`${seed} ${host}`), host] as const);
   hashed.sort(([a], [b]) => (a < b ? -1 : 1));
   return new Map(hashed.map(([, host], rank) => [host, Math.floor((rank * splayMs) / hosts.length)]));
 }

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LeaseLost, type HostRun, type RolloutLease, type RunProgress, type Stores } from '@saltern/queue';
-import { Bell } from '../bell.js';
+import { Bell, LeaseLost, type HostRun, type RolloutLease, type RunProgress, type Stores } from '@saltern/queue';
 import { refOf, type Fleet, type HostDirectory } from '../hosts/host-directory.js';
 import { advance } from './advance.js';
 import type { Assignment, HostWork } from './host-work.service.js';

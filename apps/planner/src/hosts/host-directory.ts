@@ -3,6 +3,7 @@ import { encodeWire } from '@saltern/python';
 import { FleetLink, type RegisteredHost } from '@saltern/queue';
 import type { HostRef } from '../compile/protocol.js';
 
+/** In the order of the hosts' IDs. */
 export type Fleet = ReadonlyMap<string, RegisteredHost>;
 
 /** A survey takes longer for a larger fleet, and so serves for longer. */

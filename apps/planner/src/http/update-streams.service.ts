@@ -1,8 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { Stores } from '@saltern/queue';
-import { Bell } from '../bell.js';
+import { Bell, Stores } from '@saltern/queue';
 import { faultOf, PlannerLog } from '../log.js';
 import { serveEvents } from './server-events.js';
 

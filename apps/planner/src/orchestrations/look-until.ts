@@ -1,5 +1,4 @@
-import type { ChangeFeed } from '@saltern/queue';
-import { Bell } from '../bell.js';
+import { Bell, type ChangeFeed } from '@saltern/queue';
 
 const LOOK_AGAIN_MS = 1000;
 

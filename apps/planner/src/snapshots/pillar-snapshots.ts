@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import { HostError, type Config, type FileServer } from '@saltern/contracts';
 import { limits, nameLimit } from '@saltern/diagnostics';
-import { parseManifest, SnapshotTree, writeManifest, type Sealer, type SnapshotFile } from '@saltern/queue';
+import { parseManifest, sha256Of, SnapshotTree, writeManifest, type Sealer, type SnapshotFile } from '@saltern/queue';
 import { FileRoots } from '@saltern/render';
 import { describeTree } from './describe-tree.js';
 import type { SnapshotFolder } from './snapshot-folder.js';
-import { sha256Of } from './state-snapshots.js';
 
 interface Bundle {
   readonly manifest: string;

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { HostError, type Config, type FileServer } from '@saltern/contracts';
-import { SnapshotTree, writeManifest, type SnapshotFile } from '@saltern/queue';
+import { sha256Of, SnapshotTree, writeManifest, type SnapshotFile } from '@saltern/queue';
 import { FileRoots } from '@saltern/render';
 import { Recent } from '../recent.js';
 import { describeTree, type StoredContent } from './describe-tree.js';
@@ -18,8 +18,6 @@ const SETTLED_MS = 2000;
 
 /** The planner's keys, token and snapshots, which no host may be served even if a root reaches them. */
 const OWN_FOLDERS = ['etc/saltern', 'var/lib/saltern', 'var/cache/saltern', 'var/log/saltern'];
-
-export const sha256Of = (content: Uint8Array | string) => createHash('sha256').update(content).digest('hex');
 
 /** Takes and opens snapshots of the state tree. A file is read again only when its `stat` has changed. */
 export class StateSnapshots {

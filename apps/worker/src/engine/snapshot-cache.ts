@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { HostError, type FileServer } from '@saltern/contracts';
 import { messageOf } from '@saltern/diagnostics';
 import { andThen, type Eventually } from '@saltern/python';
-import { parseManifest, SnapshotTree } from '@saltern/queue';
+import { parseManifest, sha256Of, SnapshotTree } from '@saltern/queue';
 
 /** Gets one of the planner's routes, and hands the answer to `save`. */
 export type Download = (route: string, save: (body: Readable) => Promise<void>) => Promise<void>;
@@ -41,7 +41,7 @@ export class SnapshotCache {
   async open(snapshot: string | undefined): Promise<FileServer> {
     const manifest = snapshot
       ? parseManifest(fs.readFileSync(await this.obtain('snapshots', snapshot), 'utf8'))
-      : ({ version: 1, environments: [] } as const);
+      : { environments: [] };
     return new SnapshotTree(manifest, {
       localPath: ({ sha256 }) => this.obtain('files', sha256),
       read: ({ sha256 }) => andThen(this.obtain('files', sha256), (file) => this.read(file)),
@@ -101,7 +101,7 @@ function holds(file: string, sha256: string): Eventually<boolean> {
   const size = fs.statSync(file, { throwIfNoEntry: false })?.size;
   if (size === undefined) return false;
   if (size > SMALL_BYTES) return streamedHash(file).then((hash) => hash === sha256);
-  return createHash('sha256').update(fs.readFileSync(file)).digest('hex') === sha256;
+  return sha256Of(fs.readFileSync(file)) === sha256;
 }
 
 async function streamedHash(file: string): Promise<string> {

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { messageOf } from '@saltern/diagnostics';
 import { createHost } from '@saltern/host/process';
 import { Dict } from '@saltern/python';
-import type { Grant, Log } from '@saltern/queue';
+import { framesOf, type Grant, type Log } from '@saltern/queue';
 import type { Executor, Task, TaskControls, TaskResult } from '../engine/executor.js';
 import { Identity } from '../enrolment/identity.js';
 import { HostConfigService } from '../host-config.service.js';
@@ -94,9 +94,8 @@ export class TaskService {
   }
 }
 
-/** Without the message, which may quote pillar. */
 function placeOfFault(error: unknown): string {
   if (!(error instanceof Error)) return typeof error;
-  const frames = error.stack?.slice(error.stack.indexOf(error.message) + error.message.length).match(/at .*/g);
-  return [(error as NodeJS.ErrnoException).code ?? error.name, ...(frames?.slice(0, 5) ?? [])].join(' ');
+  const frames = framesOf(error)?.slice(0, 5) ?? [];
+  return [(error as NodeJS.ErrnoException).code ?? error.name, ...frames].join(' at ');
 }

@@ -14,7 +14,7 @@ export class UnusableRedisError extends HostError {}
 
 export const isLoginRefusal = (error: unknown): boolean => /^(WRONGPASS|NOAUTH)/.test(messageOf(error));
 
-/** Sends the commands of one turn of the event loop in one system call, which for a fleet costs more than the commands themselves. */
+/** Sends the commands of one turn of the event loop together: a system call costs more than a command does. */
 class GatheringRedis extends Redis {
   constructor(options: Omit<RedisOptions, 'replyMapping'>) {
     super(options);

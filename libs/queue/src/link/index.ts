@@ -1,3 +1,4 @@
+export * from './bell.js';
 export * from './connection.js';
 export * from './enrolment.js';
 export type { CallRequest } from './host/control-listener.js';
@@ -19,5 +20,8 @@ export type { RunEnd } from './planner/run-follower.js';
 export * from './planner/runs.js';
 export * from './private-file.js';
 export * from './protocol.js';
+export * from './redis-names.js';
+export * from './sealed-orders.js';
 export * from './settings.js';
+export * from './sha256.js';
 export * from './vault.js';

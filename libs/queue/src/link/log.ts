@@ -22,3 +22,8 @@ export function createLog(name: string, level = 'info'): Logger {
   };
   return pino(options, destination({ fd: 2, sync: true }));
 }
+
+/** Where an error came from, without its message, which may quote pillar. */
+export function framesOf({ stack, message }: Error): string[] | undefined {
+  return stack?.slice(stack.indexOf(message) + message.length).match(/(?<=^ +at ).*/gm) ?? undefined;
+}

@@ -62,6 +62,10 @@ export function configuredRedisUrl(config: Config): string | undefined {
   return option(config, 'redis_url', redisUrl.optional('The Redis server'));
 }
 
+export function allowsPlaintext(config: Config): boolean {
+  return option(config, 'allow_plaintext', arg.flag.default(false, 'Allow no TLS beyond loopback'));
+}
+
 export function readRedisSettings(config: Config): RedisSettings {
   return {
     url: configuredRedisUrl(config) ?? `unix://${privateRedisSocket(config.rootDir)}`,
@@ -70,7 +74,7 @@ export function readRedisSettings(config: Config): RedisSettings {
       cert: pemOption(config, 'redis_tls_cert'),
       key: pemOption(config, 'redis_tls_key'),
     },
-    allowPlaintext: option(config, 'allow_plaintext', arg.flag.default(false, 'Allow no TLS beyond loopback')),
+    allowPlaintext: allowsPlaintext(config),
   };
 }
 

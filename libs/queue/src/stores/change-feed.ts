@@ -1,14 +1,13 @@
 import type { Redis } from 'ioredis';
+import { Listeners } from '../link/listeners.js';
 import { CHANGES_CHANNEL } from './keys.js';
 
 /** Tells when a rollout has changed, on any planner. A notice can be lost, so listeners must also look now and then. */
 export class ChangeFeed {
-  private readonly listeners = new Map<string, Set<() => void>>();
+  private readonly listeners = new Listeners();
 
   private constructor(private readonly subscriber: Redis) {
-    subscriber.on('message', (_channel: string, id: string) =>
-      this.listeners.get(id)?.forEach((listener) => listener()),
-    );
+    subscriber.on('message', (_channel: string, id: string) => this.listeners.tell(id));
     // The main connection reports outages.
     subscriber.on('error', () => undefined);
   }
@@ -21,11 +20,7 @@ export class ChangeFeed {
 
   /** Returns the way to stop listening. */
   listen(id: string, listener: () => void): () => void {
-    const listeners = this.listeners.get(id) ?? new Set();
-    this.listeners.set(id, listeners.add(listener));
-    return () => {
-      if (listeners.delete(listener) && listeners.size === 0) this.listeners.delete(id);
-    };
+    return this.listeners.add(id, listener);
   }
 
   close(): void {

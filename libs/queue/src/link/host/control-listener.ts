@@ -1,6 +1,8 @@
 import { messageOf } from '@saltern/diagnostics';
 import { encodeWire } from '@saltern/python';
-import { contexts, keysOf, openOrder, type ControlReply, type ControlRequest } from '../protocol.js';
+import { contexts, type ControlReply, type ControlRequest } from '../protocol.js';
+import { keysOf } from '../redis-names.js';
+import { openOrder } from '../sealed-orders.js';
 import { Script } from '../script.js';
 import type { HostSession } from './run-queue.js';
 

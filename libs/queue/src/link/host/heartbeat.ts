@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { contexts, keysOf, PRESENCE_TTL_MS, PROTOCOL_VERSION } from '../protocol.js';
+import { contexts, PROTOCOL_VERSION } from '../protocol.js';
+import { keysOf, PRESENCE_TTL_MS } from '../redis-names.js';
 import { Script } from '../script.js';
 import type { HostSession } from './run-queue.js';
 

@@ -1,6 +1,8 @@
 import { encodeWire } from '@saltern/python';
 import type { Redis } from 'ioredis';
-import { contexts, jobIdOf, JOURNAL_TTL_MS, keysOf, type Channel, type RunProgress } from '../protocol.js';
+import { contexts, type RunProgress } from '../protocol.js';
+import { jobIdOf, JOURNAL_TTL_MS, keysOf } from '../redis-names.js';
+import type { Channel } from '../sealed-orders.js';
 import { Script } from '../script.js';
 
 // Every write is fenced by the job's lock. Without a field to write, it only asks for the standing.

@@ -4,18 +4,9 @@ import { messageOf } from '@saltern/diagnostics';
 import { UnrecoverableError, WaitingError, Worker, type Job } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Log } from '../log.js';
-import {
-  HOST_QUEUE_PREFIX,
-  jobIdOf,
-  keysOf,
-  openOrder,
-  PROTOCOL_VERSION,
-  runIdOf,
-  versionMismatch,
-  type Channel,
-  type JobData,
-  type RunOrder,
-} from '../protocol.js';
+import { PROTOCOL_VERSION, versionMismatch, type JobData, type RunOrder } from '../protocol.js';
+import { HOST_QUEUE_PREFIX, jobIdOf, keysOf, runIdOf } from '../redis-names.js';
+import { openOrder, type Channel } from '../sealed-orders.js';
 import { SealError } from '../vault.js';
 import { JournalWriter } from './journal-writer.js';
 

@@ -2,17 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { HostError } from '@saltern/contracts';
 import type { Value } from '@saltern/python';
 import type { Redis } from 'ioredis';
-import {
-  contexts,
-  keysOf,
-  REPORT_BYTES,
-  requireSafeId,
-  sealOrder,
-  type Channel,
-  type ControlReply,
-  type ControlRequest,
-  type HostCall,
-} from '../protocol.js';
+import { Bell } from '../bell.js';
+import { contexts, REPORT_BYTES, type ControlReply, type ControlRequest, type HostCall } from '../protocol.js';
+import { keysOf, requireSafeId } from '../redis-names.js';
+import { sealOrder, type Channel } from '../sealed-orders.js';
 import { Script } from '../script.js';
 import type { HostRegistry } from './host-registry.js';
 import type { News } from './news.js';
@@ -55,20 +48,21 @@ export class ControlLane {
     if (!channel) return { error: `The key of ${host} is not accepted` };
     const { requests, reply } = keysOf(channel.name);
     const sealed = sealOrder(channel, this.keys.signingKey, 'control', request);
-    const watch = this.news.watch(reply(request.callId));
+    const bell = new Bell();
+    const stopListening = this.news.listen(reply(request.callId), bell.ring);
     // Time in which Redis is away is not the host's silence, so the wait starts again after it.
     const askedAt = performance.now();
     const leftMs = (): number => timeoutMs - Math.min(performance.now() - askedAt, this.news.listeningMs);
     try {
       do {
         const listeners = await this.redis.publish(requests, sealed);
-        await watch.wait(Math.min(leftMs(), listeners > 0 ? REPEAT_MS.heard : REPEAT_MS.unheard));
+        await bell.wait(Math.min(leftMs(), listeners > 0 ? REPEAT_MS.heard : REPEAT_MS.unheard));
         const answer = await this.fetchReply(channel, request.callId);
         if (answer) return answer;
       } while (leftMs() > 0);
       return undefined;
     } finally {
-      watch.close();
+      stopListening();
     }
   }
 

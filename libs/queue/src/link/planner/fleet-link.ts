@@ -6,7 +6,7 @@ import { requireKnownLayout } from '../../stores/layout.js';
 import { connectRedis } from '../connection.js';
 import type { Grant } from '../enrolment.js';
 import type { Log } from '../log.js';
-import { keysOf } from '../protocol.js';
+import { keysOf } from '../redis-names.js';
 import { readRedisSettings, readTimings, redisUrl, withoutLogin, type Timings } from '../settings.js';
 import { ControlLane } from './control.js';
 import { HostRegistry } from './host-registry.js';

@@ -1,9 +1,10 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fingerprintTag } from '../enrolment.js';
 import { listPrivateFiles, readPrivateFile, writePrivateFile } from '../private-file.js';
 import { dataFolder } from '../settings.js';
+import { sha256Of } from '../sha256.js';
 
 export interface JoinTerms {
   /** A glob for the IDs that may join. */
@@ -20,8 +21,6 @@ export interface JoinToken extends JoinTerms {
   readonly sha256: string;
 }
 
-const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
-
 /** Tokens that let a worker in without an operator. Only their hashes are kept. */
 export class JoinTokens {
   private readonly folder: string;
@@ -36,14 +35,14 @@ export class JoinTokens {
   create(terms: JoinTerms): { id: string; token: string } {
     const id = randomBytes(6).toString('hex');
     const token = ['join', id, randomBytes(24).toString('hex'), fingerprintTag(this.plannerFingerprint)].join('.');
-    writePrivateFile(this.fileOf(id), { ...terms, id, sha256: hashOf(token) } satisfies JoinToken);
+    writePrivateFile(this.fileOf(id), { ...terms, id, sha256: sha256Of(token) } satisfies JoinToken);
     return { id, token };
   }
 
   /** Nothing for a token that is unknown, expired or revoked. */
   find(token: string): JoinToken | undefined {
     const found = this.get(token.split('.')[1] ?? '');
-    return found?.sha256 === hashOf(token) ? found : undefined;
+    return found?.sha256 === sha256Of(token) ? found : undefined;
   }
 
   list(): JoinToken[] {

@@ -1,5 +1,6 @@
 import type { Redis } from 'ioredis';
-import { CANCEL_NOTICE, jobIdOf, JOURNAL_TTL_MS, keysOf, REPORT_BYTES, type HostKeyNames } from '../protocol.js';
+import { CANCEL_NOTICE, REPORT_BYTES } from '../protocol.js';
+import { jobIdOf, JOURNAL_TTL_MS, keysOf, type HostKeyNames } from '../redis-names.js';
 import { Script } from '../script.js';
 import { PRESENCE_LUA, readPresence, type Presence, type RawPresence } from './presence.js';
 import type { Fetched } from './reports.js';

@@ -1,6 +1,7 @@
 import type { Config } from '@saltern/contracts';
 import type { Redis } from 'ioredis';
-import { keysOf, PRESENCE_TTL_MS, PROTOCOL_VERSION, versionMismatch } from '../protocol.js';
+import { PROTOCOL_VERSION, versionMismatch } from '../protocol.js';
+import { keysOf, PRESENCE_TTL_MS } from '../redis-names.js';
 import { Script } from '../script.js';
 import { readTimings } from '../settings.js';
 import { BOUNDED_FIELD_LUA, type Fetched } from './reports.js';

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import { fingerprintTag, type Grant } from '../enrolment.js';
-import { keysOf } from '../protocol.js';
+import { keysOf } from '../redis-names.js';
+import { sha256Of } from '../sha256.js';
 import { ACCEPTED_NAMES_KEY } from './presence.js';
 import type { HostKey, KeyStore } from './key-store.js';
 import type { PlannerKeys } from './planner-keys.js';
@@ -32,7 +32,7 @@ export class RedisUsers {
   async allow(key: HostKey): Promise<void> {
     const { username, password } = this.loginOf(key);
     const { pattern, requests, news } = keysOf(key.name);
-    const hash = createHash('sha256').update(password).digest('hex');
+    const hash = sha256Of(password);
     const reach = [`~${pattern}`, 'resetchannels', `&${requests}`, `&${news}`];
     await this.redis.call('ACL', 'SETUSER', username, 'reset', 'on', `#${hash}`, ...reach, ...this.commands);
     await this.redis.sadd(ACCEPTED_NAMES_KEY, key.name);

@@ -1,5 +1,6 @@
 import { ownTurn } from '../../stores/own-turn.js';
-import { contexts, REPORT_BYTES, type Channel, type FinishedRun, type RunProgress } from '../protocol.js';
+import { contexts, REPORT_BYTES, type FinishedRun, type RunProgress } from '../protocol.js';
+import type { Channel } from '../sealed-orders.js';
 import type { Timings } from '../settings.js';
 import type { JournalReader, JournalView, Mark } from './journal-reader.js';
 import { progressShape, readReport, reportShape, type Fetched } from './reports.js';

@@ -1,17 +1,10 @@
 import { messageOf } from '@saltern/diagnostics';
 import { FlowProducer } from 'bullmq';
 import type { Redis } from 'ioredis';
-import {
-  HOST_QUEUE_PREFIX,
-  jobIdOf,
-  PROTOCOL_VERSION,
-  requireSafeId,
-  sealOrder,
-  type Channel,
-  type JobData,
-  type RunOrder,
-  type RunProgress,
-} from '../protocol.js';
+import { Bell } from '../bell.js';
+import { PROTOCOL_VERSION, type JobData, type RunOrder, type RunProgress } from '../protocol.js';
+import { HOST_QUEUE_PREFIX, jobIdOf, requireSafeId } from '../redis-names.js';
+import { sealOrder, type Channel } from '../sealed-orders.js';
 import type { Timings } from '../settings.js';
 import type { HostRegistry } from './host-registry.js';
 import { JournalReader } from './journal-reader.js';
@@ -80,19 +73,20 @@ export class Runs {
       },
       onProgress,
     });
-    const watch = this.news.watch(journal.key);
+    const bell = new Bell();
+    const stopListening = this.news.listen(journal.key, bell.ring);
     this.following += 1;
     try {
       do {
         signal?.throwIfAborted();
         const end = await follower.step().catch(ignorePassingTrouble);
         if (end) return end;
-        await watch.wait(this.tickMs);
+        await bell.wait(this.tickMs);
       } while (this.hosts.channelOf(host)?.name === channel.name);
       return keyGone;
     } finally {
       this.following -= 1;
-      watch.close();
+      stopListening();
     }
   }
 

@@ -13,7 +13,7 @@ export class Bell {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
         this.wake = resolve;
-        timer = setTimeout(resolve, atMostMs);
+        timer = setTimeout(resolve, atMostMs).unref();
       });
       clearTimeout(timer);
     }

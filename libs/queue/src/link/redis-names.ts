@@ -1,0 +1,35 @@
+export const HOST_QUEUE_PREFIX = 'saltern-host';
+
+/** Every Redis key and channel of one host. Its Redis user reaches these and nothing else. */
+export function keysOf(name: string) {
+  const head = `${HOST_QUEUE_PREFIX}:${name}`;
+  return {
+    pattern: `${head}:*`,
+    queue: (part: 'wait' | 'active' | 'meta' | 'stalled' | 'stalled-check') => `${head}:${part}`,
+    job: (jobId: string) => `${head}:${jobId}`,
+    lock: (jobId: string) => `${head}:${jobId}:lock`,
+    presence: `${head}:presence`,
+    journal: (runId: string) => `${head}:journal:${runId}`,
+    reply: (requestId: string) => `${head}:reply:${requestId}`,
+    /** The channel that the host listens on. */
+    requests: `${head}:requests`,
+    /** The channel that planners listen on. Each message is the name of a key that has changed. */
+    news: `${head}:news`,
+  };
+}
+
+export type HostKeyNames = ReturnType<typeof keysOf>;
+
+export const jobIdOf = (runId: string): string => `run-${runId}`;
+export const runIdOf = (jobId: string): string => jobId.slice('run-'.length);
+
+/** A presence key is renewed to this, so what is left of it gives a host's silence by Redis's clock alone. */
+export const PRESENCE_TTL_MS = 3650 * 86_400_000;
+
+/** A journal that no planner came back for. */
+export const JOURNAL_TTL_MS = 7 * 86_400_000;
+
+/** Run and call IDs become parts of Redis keys and of file names. */
+export function requireSafeId(id: string): void {
+  if (!/^[\w-]{1,160}$/.test(id)) throw new Error(`'${id}' cannot name a run or a call`);
+}
