@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { percentile } from './fleet/runs.mjs';
+import { percentile, succeeded, unchanged } from './fleet/runs.mjs';
 import { chainTree, helloTree, highstateTree, layersTree, writeTree } from './trees.mjs';
 
 const CHECKOUT = path.resolve(import.meta.dirname, '..');
@@ -32,16 +32,16 @@ class Entrant {
     writeTree(root, { 'etc/minion': JSON.stringify(settings), 'pillar/top.sls': '', 'work/.keep': '' });
   }
 
-  /** Throws unless every state succeeds. */
-  run() {
+  /** Throws unless every state succeeds, and after the first run changes nothing. */
+  run(isFirst) {
     const { root, size } = this;
     const words = [...this.command, '-c', `${root}/etc`, '--local', '--out', 'json', 'state.apply', 'main'];
     const started = performance.now();
     const run = spawnSync(GNU_TIME, ['-f', '%M', '-o', `${root}/peak`, ...words], { maxBuffer: 2 ** 30 });
     const seconds = (performance.now() - started) / 1000;
     if (run.error) throw new Error(`The benchmarks need GNU time as ${GNU_TIME}: ${run.error.message}`);
-    const states = run.status === 0 ? Object.values(JSON.parse(run.stdout).local) : [];
-    if (states.filter(({ result }) => result === true).length !== size) {
+    const isExpected = (isFirst ? succeeded : unchanged)(size);
+    if (run.status !== 0 || !isExpected(JSON.parse(run.stdout).local)) {
       throw new Error(`${words.join(' ')} failed:\n${run.stderr}${run.stdout.subarray(0, 2000)}`);
     }
     return { seconds, mebibytes: Number(fs.readFileSync(`${root}/peak`, 'utf8')) / 1024 };
@@ -52,7 +52,9 @@ class Entrant {
 function race(commands, { tree, size, rounds }) {
   const entrants = commands.map((command) => new Entrant(command, tree, size));
   try {
-    const [first, ...timed] = Array.from({ length: rounds + 1 }, () => entrants.map((entrant) => entrant.run()));
+    const [first, ...timed] = Array.from({ length: rounds + 1 }, (_, round) =>
+      entrants.map((entrant) => entrant.run(round === 0)),
+    );
     return first.map(({ seconds }, index) => ({
       first: seconds,
       seconds: median(timed.map((round) => round[index].seconds)),

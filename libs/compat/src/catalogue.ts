@@ -51,6 +51,9 @@ export async function catalogueWith(extensions: readonly Source[]): Promise<Cata
     states: new Map([...keptStates, ...(await functionsOf(extensions, 'states'))]),
     functions,
     steps: new Map(Object.entries(stepStates)),
-    jobs: new Map([...functions, ...Array.from(stateFunctionNames(), (name) => [name, OPAQUE] as const)]),
+    jobs: new Map<string, FunctionSignature>([
+      ...functions,
+      ...Array.from(stateFunctionNames(), (name) => [name, OPAQUE] as const),
+    ]),
   };
 }
