@@ -7,7 +7,9 @@ import { percentile, succeeded, unchanged } from './fleet/runs.mjs';
 import { chainTree, helloTree, highstateTree, layersTree, writeTree } from './trees.mjs';
 
 const CHECKOUT = path.resolve(import.meta.dirname, '..');
-const SALTERN = [path.join(CHECKOUT, 'bin/saltern'), 'call'];
+const WARM = { command: [path.join(CHECKOUT, 'bin/saltern'), 'call'] };
+/** Finds no kept plan, as after an edit, and so renders everything and writes one. */
+const COLD = { ...WARM, forgets: 'var/cache/saltern' };
 const GNU_TIME = '/usr/bin/time';
 
 const WORKLOADS = [
@@ -23,8 +25,8 @@ const median = (numbers) => percentile(numbers, 0.5);
 class Entrant {
   root = fs.mkdtempSync(path.join(os.tmpdir(), 'saltern-bench-'));
 
-  constructor(command, tree, size) {
-    const { root } = Object.assign(this, { command, size });
+  constructor(program, tree, size) {
+    const { root } = Object.assign(this, program, { size });
     const roots = { file_roots: { base: [`${root}/states`] }, pillar_roots: { base: [`${root}/pillar`] } };
     const grains = { enable_fqdns_grains: false, enable_gpu_grains: false };
     const settings = { id: 'web1', master: '127.0.0.1', root_dir: root, log_file: `${root}/log`, ...roots, ...grains };
@@ -36,6 +38,7 @@ class Entrant {
   run(isFirst) {
     const { root, size } = this;
     const words = [...this.command, '-c', `${root}/etc`, '--local', '--out', 'json', 'state.apply', 'main'];
+    if (this.forgets) fs.rmSync(path.join(root, this.forgets), { recursive: true, force: true });
     const started = performance.now();
     const run = spawnSync(GNU_TIME, ['-f', '%M', '-o', `${root}/peak`, ...words], { maxBuffer: 2 ** 30 });
     const seconds = (performance.now() - started) / 1000;
@@ -49,8 +52,8 @@ class Entrant {
 }
 
 /** The programs take turns, so that both meet the same machine. Gives the first run, and the medians of the rest. */
-function race(commands, { tree, size, rounds }) {
-  const entrants = commands.map((command) => new Entrant(command, tree, size));
+function race(programs, { tree, size, rounds }) {
+  const entrants = programs.map((program) => new Entrant(program, tree, size));
   try {
     const [first, ...timed] = Array.from({ length: rounds + 1 }, (_, round) =>
       entrants.map((entrant) => entrant.run(round === 0)),
@@ -72,31 +75,36 @@ function startWithoutCodeCache() {
     const filter = (file) => !file.endsWith('.cache');
     for (const part of ['bin', 'dist'])
       fs.cpSync(path.join(CHECKOUT, part), path.join(copy, part), { recursive: true, filter });
-    return race([[path.join(copy, 'bin/saltern'), 'call']], { tree: helloTree, size: 1, rounds: 1 })[0].first;
+    return race([{ command: [path.join(copy, 'bin/saltern'), 'call'] }], { tree: helloTree, size: 1, rounds: 1 })[0]
+      .first;
   } finally {
     fs.rmSync(copy, { recursive: true });
   }
 }
 
 export function host({ salt }) {
-  const commands = salt === undefined ? [SALTERN] : [SALTERN, [path.join(salt, 'salt-call')]];
+  const programs = [WARM, COLD, ...(salt === undefined ? [] : [{ command: [path.join(salt, 'salt-call')] }])];
   const rows = WORKLOADS.flatMap((workload) => {
     const { name, faster, under, tree } = workload;
-    const [ours, theirs] = race(commands, workload);
-    const row = (figure, key, unit, target) => ({ figure, unit, saltern: ours[key], salt: theirs?.[key], target });
+    const [warm, cold, theirs] = race(programs, workload);
+    const row = (figure, ours, key, target) => {
+      return { figure, unit: key === 'mebibytes' ? 'MiB' : 's', saltern: ours[key], salt: theirs?.[key], target };
+    };
+    const hungrier = warm.mebibytes > cold.mebibytes ? warm : cold;
     return [
-      row(name, 'seconds', 's', { faster }),
-      ...(tree === highstateTree ? [row(`${name}, the run that makes the files`, 'first', 's')] : []),
-      row(`${name}, peak memory`, 'mebibytes', 'MiB', under && { under }),
+      row(`${name}, warm`, warm, 'seconds', { faster }),
+      row(`${name}, cold`, cold, 'seconds', { faster }),
+      ...(tree === highstateTree ? [row(`${name}, the run that makes the files`, cold, 'first')] : []),
+      row(`${name}, peak memory`, hungrier, 'mebibytes', under && { under }),
     ];
   });
   return [...rows, { figure: 'hello, with no code cache', unit: 's', saltern: startWithoutCodeCache() }];
 }
 
-/** What ten times the states cost, as a multiple. */
+/** What ten times the states cost, as a multiple, with no kept plan. */
 export function growth() {
   return WORKLOADS.filter(({ size }) => size > 1).flatMap(({ name, tree, size }) => {
-    const [[small], [large]] = [size, size * 10].map((each) => race([SALTERN], { tree, size: each, rounds: 1 }));
+    const [[small], [large]] = [size, size * 10].map((each) => race([COLD], { tree, size: each, rounds: 1 }));
     const row = (what, key) => ({
       figure: `${name} to ${size * 10}, ${what}`,
       unit: '×',

@@ -1,8 +1,17 @@
-import { withOptions } from '@saltern/config';
-import { HostError, type CallOutcome, type Config, type FunctionCall, type WritableHost } from '@saltern/contracts';
+import path from 'node:path';
+import { option, withOptions } from '@saltern/config';
+import {
+  arg,
+  HostError,
+  type CallOutcome,
+  type Config,
+  type FunctionCall,
+  type WritableHost,
+} from '@saltern/contracts';
 import { hasErrors, ProblemError, type Problem } from '@saltern/diagnostics';
 import { collectGrains } from '@saltern/host/grains';
 import { runLockOf, tryLock, waitForLock } from '@saltern/host/lock';
+import type { Plan } from '@saltern/plan';
 import { isTruthy, type Dict } from '@saltern/python';
 import { FileRoots } from '@saltern/render';
 import { compileCall } from './compile-call.js';
@@ -12,9 +21,10 @@ import { prepareExtended, type ExtensionAccess } from './extensions/site.js';
 import type { HostAccess, Log } from './minion.js';
 import { problemsOf, refusal } from './outcomes.js';
 import { performWork } from './perform.js';
-import { hostAt } from './worker-site.js';
-import { prepareWork } from './prepare.js';
+import { compileWithCache } from './plan-cache/cached-compile.js';
+import { prepareWork, type Compiler } from './prepare.js';
 import { readStateCall, runsStates } from './state-call.js';
+import { hostAt } from './worker-site.js';
 
 export type LocalStage = 'compile' | 'run';
 
@@ -22,6 +32,8 @@ export interface LocalOptions {
   /** Gives the signal that cancels the run and ends its commands. Not asked for until the machine is first used. */
   readonly cancellation?: () => AbortSignal;
   readonly log?: Log;
+  /** Names this build of the program, and so lets plans be kept for its next run. */
+  readonly build?: string;
   /** Told of the warnings before anything runs. */
   readonly warn?: (warnings: readonly Problem[]) => void;
   /** Told as each stage begins. */
@@ -80,6 +92,12 @@ async function lockHost(config: Config, queue: boolean): Promise<() => void> {
   throw new HostError(`Process ${lock.holder} is running states on this host. Add queue=True to wait for it.`);
 }
 
+function compilerFor(config: Config, build: string | undefined): Compiler<Plan> {
+  if (build === undefined || !option(config, 'plan_cache', arg.flag.default(true, ''))) return compileCall;
+  const cache = { folder: path.join(config.rootDir, 'var/cache/saltern/plans-v1'), build };
+  return (call, minion, strict) => compileWithCache(cache, call, minion, strict);
+}
+
 async function compileAndRun(call: FunctionCall, config: Config, options: LocalOptions): Promise<CallOutcome> {
   const { cancellation, log, warn, onStage } = options;
   onStage?.('compile');
@@ -91,7 +109,7 @@ async function compileAndRun(call: FunctionCall, config: Config, options: LocalO
   const reachHost: HostAccess = (definition, asked, minion) => definition.invoke(asked, minion, machine(site.grains));
   let site: CompileSite = { ...localSite(config, grains, reachHost, false), log };
   const prepared = await prepareExtended(call, site, localAccess(config, grains, machine), (extended) =>
-    prepareWork(call, (site = extended), compileCall),
+    prepareWork(call, (site = extended), compilerFor(config, options.build)),
   );
   if (prepared.warnings.length > 0) warn?.(prepared.warnings);
   if (prepared.kind === 'done') return prepared.outcome;

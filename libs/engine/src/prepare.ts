@@ -24,7 +24,7 @@ export interface Planned<P> {
   readonly view?: Value;
 }
 
-type Compiler<P> = (call: StateCall, minion: Minion, strict: boolean) => Promise<Planned<P>>;
+export type Compiler<P> = (call: StateCall, minion: Minion, strict: boolean) => Promise<Planned<P>>;
 
 /** Either work for the host, or an outcome that needed none. */
 export type PreparedWork<P = Plan> = { readonly warnings: readonly Problem[] } & (

@@ -100,19 +100,21 @@ function itemOf<T>(table: readonly T[], index: number): T {
   return item;
 }
 
-/** Throws `ProblemError` for a plan of another version, or a damaged one. */
-export function decodePlan(text: string): Plan {
+type Locate = (place: Place) => Origin;
+
+/** Throws `ProblemError` for a plan of another version, or a damaged one. `locate` can turn places back into spans. */
+export function decodePlan(text: string, locate: Locate = (place) => place): Plan {
   try {
-    return planFrom(decodeWire(text) as Rows);
+    return planFrom(decodeWire(text) as Rows, locate);
   } catch (error) {
     throw error instanceof ProblemError ? error : unreadable('it is damaged');
   }
 }
 
-function planFrom([version, words, chunkRows, groupRows, linkRows, stepRows]: Rows): Plan {
+function planFrom([version, words, chunkRows, groupRows, linkRows, stepRows]: Rows, locate: Locate): Plan {
   if (version !== VERSION) throw unreadable(`it is in format ${version}, and this Saltern reads format ${VERSION}`);
   const word = (index: number) => itemOf(words, index);
-  const chunks = chunkRows.map((row) => chunkFrom(row, word));
+  const chunks = chunkRows.map((row) => chunkFrom(row, word, locate));
   const groups = groupRows.map((row) => row.map((index) => itemOf(chunks, index)));
   const links = linkRows.map(([kind, owners, targets, authorIndex, requisite]): Link => {
     const author = itemOf(chunks, authorIndex);
@@ -123,11 +125,11 @@ function planFrom([version, words, chunkRows, groupRows, linkRows, stepRows]: Ro
   return { chunks, steps, links };
 }
 
-function chunkFrom(row: ChunkRow, word: (index: number) => string): Chunk {
+function chunkFrom(row: ChunkRow, word: (index: number) => string, locate: Locate): Chunk {
   const [id, name, [sls, env, module, fun], [order, baseOrder], args, requisites, origins] = row;
-  const place = (at: PlaceRow): Place => {
+  const place = (at: PlaceRow): Origin => {
     if (!at) throw unreadable('it is damaged');
-    return { path: word(at[0]), line: at[1], column: at[2] };
+    return locate({ path: word(at[0]), line: at[1], column: at[2] });
   };
   return {
     id,

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { unsupportedSettings } from '@saltern/config';
 import { ExitCode, type CallOutcome, type Config, type LogLevel } from '@saltern/contracts';
 import { formatProblems, type Problem } from '@saltern/diagnostics';
@@ -97,6 +98,7 @@ async function call(words: readonly string[], flags: CallFlags): Promise<void> {
       ? undefined
       : new MetricsFile(flags.metricsFile, config, (message) => log('warning', message));
   const outcome = await callLocally(request, config, {
+    build: thisBuild(),
     cancellation: cancelOnSignals,
     log,
     warn,
@@ -111,6 +113,12 @@ function withMetadata(outcome: CallOutcome, [fun, ...args]: readonly string[], {
   const { exitCode } = outcome;
   const about = { id, fun, fun_args: args, retcode: exitCode, success: exitCode === ExitCode.ok };
   return { kind: 'value', value: toValue({ ...about, return: returnValue(outcome) }), exitCode };
+}
+
+/** npm gives every file of a package the same modification time, so only the inode's own time tells installs apart. */
+function thisBuild(): string {
+  const { ino, size, ctimeMs } = statSync(new URL(import.meta.url));
+  return [process.version, ino, size, ctimeMs].join(' ');
 }
 
 /** Commands run in process groups of their own, which Ctrl-C does not reach. A second signal ends Saltern itself. */
