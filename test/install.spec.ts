@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { freePort, Part, Scratch } from './support/fleet/index.js';
 import { execute, REPOSITORY } from './support/saltern.js';
@@ -27,13 +28,26 @@ afterAll(() => scratch.remove());
 
 describe('the tarball', () => {
   it('holds no source, test or code cache, and no path of the checkout', () => {
-    const expected = /^(README\.md|package\.json|(bin|dist|docs|examples|deploy\/(systemd|prometheus|grafana))\/.*)$/;
+    const expected =
+      /^((README|CONTRIBUTING)\.md|package\.json|(bin|dist|docs|examples|deploy\/(systemd|prometheus|grafana))\/.*)$/;
     expect(files.filter((file) => !expected.test(file) || /\.(cache|draft|test\.yml|spec\.ts)$/.test(file))).toEqual(
       [],
     );
     const textOf = (file: string) => fs.readFileSync(`${installed}/${file}`, 'latin1');
     expect(files.filter((file) => textOf(file).includes(`${REPOSITORY}libs`))).toEqual([]);
     expect(textOf('dist/LICENCES.txt')).toMatch(/^bullmq \S+ \(MIT\)\n\n.*Permission is hereby granted/ms);
+  });
+
+  it('holds every page that its manual links to', () => {
+    const linked = files
+      .filter((file) => file.endsWith('.md'))
+      .flatMap((page) =>
+        [...fs.readFileSync(`${installed}/${page}`, 'utf8').matchAll(/\]\(([\w./-]+\.(?:md|png))[#)]/g)].map(
+          ([, target]) => path.join(path.dirname(page), target),
+        ),
+      );
+    expect(linked).toContain('CONTRIBUTING.md');
+    expect(linked.filter((file) => !fs.existsSync(`${installed}/${file}`))).toEqual([]);
   });
 
   it('runs states, and makes a fuller code cache than the first command left', async () => {

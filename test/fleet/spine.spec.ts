@@ -34,6 +34,11 @@ answers:
   test.nop:
     - name: "{{ first }} {{ second }} {{ salt['file.file_exists']('$WORK/absent') }} {{ opts.flavour }}"
 `,
+  'moved-hosts.sls': `
+listed:
+  test.nop:
+    - name: "{{ salt['hosts.get_ip']('listed.example') }}"
+`,
   'peers.sls': `
 peers:
   file.managed:
@@ -65,6 +70,7 @@ const pillar = {
   'db.sls': `
 tier: data
 password: only-for-db1
+hosts.file: $WORK/db1.hosts
 mine_functions:
   password: [{mine_function: pillar.get}, password, {allow_tgt: web1}]
 `,
@@ -102,6 +108,15 @@ describe('saltern run', () => {
     expect(Object.keys(second.returns)).toEqual(['web1', 'web2']);
     expect(Object.values(second.returns.web1).map(({ changes }) => changes)).toEqual([{}, {}, {}]);
     expect(fleet.lines('reloads').sort()).toEqual(['web1', 'web2']);
+  });
+
+  it('lists the states that have run, slowest first', async () => {
+    const states = JSON.parse((await fleet.cli('slowest', '--out', 'json')).stdout);
+    const means = states.map(({ meanSeconds }) => meanSeconds);
+    expect([means.length >= 3, means]).toEqual([true, means.toSorted((a, b) => b - a)]);
+    const [heading, first] = (await fleet.cli('slowest')).stdout.split('\n').map((line) => line.split(/ {2,}/));
+    expect(heading).toEqual(['MEAN', 'STATE', 'FUNCTION', 'SLS', 'RUNS', 'SLOWEST RUN', 'ROLLOUT']);
+    expect(first.slice(0, 3)).toEqual([expect.stringMatching(/^[\d.]+m?s$/), states[0].id, states[0].function]);
   });
 
   it('tells the event stream of each state, and of nothing secret', async () => {
@@ -221,6 +236,21 @@ describe('targets', () => {
     expect((await fleet.run('-C', 'G@role:web and *2', 'grains.get', 'role')).returns).toEqual({ web2: 'web' });
   });
 
+  it('says so when the shell has expanded it', async () => {
+    expect(await fleet.cli('run', fleet.work, fleet.plannerRoot, 'test.ping')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Put it in quotes'),
+    });
+  });
+
+  it('gets a warning in a new schedule if it matches nothing', async () => {
+    const add = (target: string) =>
+      fleet.cli('schedule', 'add', 'later', target, 'test.ping', '--every=7d', '--replace');
+    expect(await add('web*')).toMatchObject({ code: 0, stderr: '' });
+    expect(await add('wbe*')).toMatchObject({ code: 0, stderr: expect.stringContaining("matches the target 'wbe*'") });
+    await fleet.cli('schedule', 'delete', 'later');
+  });
+
   it('fails when it matches nothing, names an unknown host, or is malformed', async () => {
     expect(await fleet.cli('run', 'wbe1', 'test.ping')).toMatchObject({
       code: 2,
@@ -243,6 +273,12 @@ describe('templates on the planner', () => {
       '1 2 False web-flavour',
     ]);
     expect(fleet.lines('asked.db1')).toHaveLength(2);
+  });
+
+  it('ask about the hosts file that pillar names', async () => {
+    fs.writeFileSync(`${fleet.work}/db1.hosts`, '192.0.2.7 listed.example\n');
+    const { returns } = await fleet.run('db1', 'state.apply', 'moved-hosts');
+    expect(Object.values(returns.db1)[0].name).toBe('192.0.2.7');
   });
 
   it('read the mine, as do templates on the host, within allow_tgt', async () => {

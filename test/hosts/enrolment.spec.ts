@@ -30,7 +30,10 @@ it('keeps a host out until its key is accepted, and then holds it to its pinned 
   const { fingerprint } = await keyOf('web1');
   expect(worker.output).toContain(fingerprint);
   expect((await key('-L')).stdout).toBe('Accepted Keys:\nDenied Keys:\nUnaccepted Keys:\nweb1\nRejected Keys:\n');
-  expect((await fleet.run('web1', 'test.ping')).code).not.toBe(0);
+  expect(await fleet.cli('run', 'web*', 'test.ping')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('saltern key accept web1'),
+  });
   expect(await key('accept', 'web1', '--fingerprint', 'aa:bb')).toMatchObject({ code: 1 });
 
   expect(await key('accept', 'web1', '--fingerprint', fingerprint, '--grain', 'role=web')).toMatchObject({ code: 0 });
@@ -110,6 +113,7 @@ it('has a worker refuse a planner whose key is not the one it knows', async () =
     expect(await fleet.worker(id).stop()).toBe(0);
     expect(await keyOf(id)).toBeUndefined();
   }
+  expect(fleet.worker('fingered').output).toContain('left over from Salt');
 });
 
 it("cuts every host off when the planner's signing key is replaced, until it is told the new one", async () => {

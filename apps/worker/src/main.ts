@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { loadConfig, unsupportedSettings } from '@saltern/config';
+import { loadConfig, optionOrigin, unsupportedSettings } from '@saltern/config';
 import { formatProblem } from '@saltern/diagnostics';
 import { toDict, type PlainRecord } from '@saltern/python';
 import { createLog } from '@saltern/queue';
@@ -16,6 +16,8 @@ export async function start(configDir: string | undefined, overrides: PlainRecor
   const level = config.opts.get('log_level') === 'debug' ? 'debug' : 'info';
   const log = createLog('worker', level).child({ host: config.id });
   for (const problem of unsupportedSettings(config)) log.warn(formatProblem({ ...problem, frame: undefined }));
+  if (overrides.master === undefined && !optionOrigin(config.opts, 'master'))
+    log.warn(`No minion file in ${config.configDir} sets master, so this worker asks for a planner on 127.0.0.1`);
   const executor = new ThreadPool(settings.folder);
   const worker = await startWorker({ source: { first: config, reload }, settings, log, executor });
   return { ...worker, ready: worker.ready.then(returnMemory) };

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { afterEach, expect, test } from '@jest/globals';
+import { afterEach, expect, jest, test } from '@jest/globals';
 import { arg } from '@saltern/contracts';
 import { configureLimits, formatProblems, limits } from '@saltern/diagnostics';
 import { toJson } from '@saltern/python';
@@ -72,6 +72,15 @@ test('puts limits in force, and refuses one that is misspelt', () => {
 test('refuses a folder that does not exist, and a file that is not a mapping', () => {
   expect(complaint(() => load({ minion: '- id' }))).toMatch(/^minion:1:1: .*mapping/);
   expect(complaint(() => loadConfig('minion', `${dir}/nowhere`))).toContain('no configuration folder nowhere');
+});
+
+test('says so when it is given a file, or when SALT_CONFIG_DIR names no folder', () => {
+  load({ minion: 'id: web1' });
+  expect(complaint(() => loadConfig('minion', `${dir}/minion`))).toContain('That is a file');
+  const environment = jest.replaceProperty(process, 'env', { SALT_CONFIG_DIR: `${dir}/nowhere` });
+  const said = complaint(() => loadConfig('minion'));
+  environment.restore();
+  expect(said).toContain('nowhere, which SALT_CONFIG_DIR names');
 });
 
 test('warns once of each setting that Salt would have acted on', () => {

@@ -13,11 +13,7 @@ import { combineSettings, readSettingsFile, readSettingsFiles } from './settings
 
 /** Reads `DIR/minion` or `DIR/master` with its `.d` folder, and puts its limits in force. Throws `ProblemError`. */
 export function loadConfig(role: Role, dir?: string, overrides = new Dict()): Config {
-  const configDir = path.resolve(dir ?? process.env.SALT_CONFIG_DIR ?? '/etc/salt');
-  // A mistyped -c must not fall back to the defaults, which point at this machine's own trees.
-  if (dir !== undefined && !isFolder(configDir)) {
-    throw new ProblemError(errorAt(undefined, 'missing-config', `There is no configuration folder ${configDir}`));
-  }
+  const configDir = configFolder(dir);
   const layers = readSettingsFiles(role, configDir);
   const opts = new Dict([...defaultOptions(role), ...combineSettings(layers), ...overrides]);
   rememberLayers(opts, [...layers, overrides]);
@@ -33,6 +29,18 @@ export function loadConfig(role: Role, dir?: string, overrides = new Dict()): Co
   configureLimits(limits);
   const [fileRoots, pillarRoots] = [readRoots(opts, 'file_roots'), readRoots(opts, 'pillar_roots')];
   return { opts, id, configDir, rootDir, fileRoots, pillarRoots, limits };
+}
+
+/** A mistyped folder must not fall back to the defaults, which point at this machine's own trees. */
+function configFolder(given: string | undefined): string {
+  const named = given ?? (process.env.SALT_CONFIG_DIR || undefined);
+  if (named === undefined) return '/etc/salt';
+  const folder = path.resolve(named);
+  if (isFolder(folder)) return folder;
+  const source = given === undefined ? ', which SALT_CONFIG_DIR names' : '';
+  const hint = fs.existsSync(folder) ? `That is a file. Name its folder: ${path.dirname(folder)}` : undefined;
+  const message = `There is no configuration folder ${folder}${source}`;
+  throw new ProblemError(errorAt(undefined, 'missing-config', message, { hint }));
 }
 
 /** Salt keeps the ID that it first worked out in this file. */

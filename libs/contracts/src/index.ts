@@ -10,4 +10,5 @@ export * from './outcome.js';
 export * from './parameter.js';
 export * from './result.js';
 export * from './reuse.js';
+export * from './setting-layers.js';
 export * from './state.js';

@@ -14,6 +14,8 @@ export interface FunctionCall {
   readonly kwargs: Dict;
   /** Tells a worker whose extensions the template that made the call had. */
   readonly environments?: readonly string[];
+  /** The settings that the function reads and that pillar may hold, because the worker is not sent the pillar. */
+  readonly settings?: Dict;
 }
 
 /** Which arguments an execution function takes. */

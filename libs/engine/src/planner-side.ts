@@ -2,11 +2,13 @@ import { createHash } from 'node:crypto';
 import { withOptions } from '@saltern/config';
 import {
   HostError,
+  layeredSetting,
   type CallOutcome,
   type Config,
   type FileServer,
   type FunctionCall,
   type FunctionSet,
+  type Minion,
   type WritableHost,
 } from '@saltern/contracts';
 import { errorAt, type Problem } from '@saltern/diagnostics';
@@ -99,6 +101,13 @@ function onPlanner(config: Config): HostAccess {
   };
 }
 
+/** The `hosts` and `aliases` functions must find the file that the states will edit, which pillar can name. */
+function withFileSetting(call: FunctionCall, minion: Minion): FunctionCall {
+  const module = /^(hosts|aliases)\./.exec(call.fun)?.[1];
+  const file = module && layeredSetting(minion, `${module}.file`);
+  return file ? { ...call, settings: new Dict([[`${module}.file`, file]]) } : call;
+}
+
 export function compileSite(site: PlannerSite): CompileSite {
   const { host, functions, log } = site;
   // Templates may change what they are given, and the profile and the planner's options outlive this compile.
@@ -118,7 +127,7 @@ export function compileSite(site: PlannerSite): CompileSite {
     states: {
       config: withOptions({ ...config, id: host.id, opts: hostOpts }, { __cli: 'salt-minion' }),
       files: site.states,
-      reachHost: (_, call) => site.askHost(call),
+      reachHost: (_, call, minion) => site.askHost(withFileSetting(call, minion)),
     },
     pillars: {
       config: pillarConfig({ ...config, id: host.id }, { ...pillarOptions, __cli: 'salt-master' }),

@@ -45,7 +45,11 @@ export async function executeJob(job: string, site: WorkerSite): Promise<CallOut
 }
 
 /** Answers a template on the planner that has called a host function. Throws `HostError` if the function fails. */
-export async function answerHostCall(call: FunctionCall, site: WorkerSite, pillar = new Dict()): Promise<Value> {
+export async function answerHostCall(
+  call: FunctionCall,
+  site: WorkerSite,
+  pillar = call.settings ?? new Dict(),
+): Promise<Value> {
   if (call.fun === CUSTOM_GRAINS) return answerWithGrains(call, asWorker(site));
   const options = toDict({ [EXTENSION_ENVIRONMENTS]: call.environments });
   const work = { kind: 'function', call, grains: workerGrains(site.config), pillar, options } as const;

@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { ForbiddenException, Inject, Injectable, UnprocessableEntityException } from '@nestjs/common';
 import { didYouMean } from '@saltern/diagnostics';
-import type { RegisteredHost, Target, Trees, Trigger } from '@saltern/queue';
-import { hasRole, hostFilter, requireHosts, type Limits } from '../auth/permissions.js';
+import { fnmatch } from '@saltern/python';
+import { FleetLink, type RegisteredHost, type Target, type Trees, type Trigger } from '@saltern/queue';
+import { hasRole, hostFilter, isLimited, requireHosts, type Limits } from '../auth/permissions.js';
 import { ThreadPool } from '../compile/thread-pool.js';
 import type { Principal } from '../http/access.js';
 import { HostDirectory, refOf, type Fleet } from './host-directory.js';
@@ -34,16 +35,6 @@ const idsOf = (hosts: readonly RegisteredHost[]) => hosts.map(({ id }) => id);
 
 const listedIn = ({ type, expression }: Target) => (type === 'list' ? [...new Set([expression].flat())] : []);
 
-function hintFor(typed: string, fleet: Fleet, by: Limits): string {
-  return didYouMean(typed, [...fleet.keys()].filter(hostFilter(by))) ?? '';
-}
-
-function noMatch({ expression }: Target, fleet: Fleet, by: Limits): NoHostMatches {
-  const typed = String(expression);
-  const hint = fleet.size === 0 ? 'No host has been accepted yet: see saltern key.' : hintFor(typed, fleet, by);
-  return new NoHostMatches(`No host matches the target '${typed}'. ${hint}`.trim());
-}
-
 /** Online hosts first. The same seed draws the same lots. The hosts stay in their order. */
 function pick(hosts: readonly string[], count: number, fleet: Fleet, seed: string = randomUUID()): string[] {
   const lotOf = (id: string) => createHash('sha256').update(`${seed} ${id}`).digest().readUInt32BE();
@@ -59,6 +50,7 @@ export class TargetService {
   constructor(
     @Inject(ThreadPool) private readonly pool: ThreadPool,
     @Inject(HostDirectory) private readonly directory: HostDirectory,
+    @Inject(FleetLink) private readonly link: FleetLink,
   ) {}
 
   /** Among the hosts that the token can see. */
@@ -88,13 +80,27 @@ export class TargetService {
     const listed = listedIn(target);
     const hosts = listed.length > 0 ? listed : idsOf(await this.match(target, fleet, by, trees));
     requireHosts(by, hosts);
-    if (hosts.length === 0) throw noMatch(target, fleet, by);
+    if (hosts.length === 0) throw this.noMatch(target, fleet, by);
     const unknown = WRITTEN_IN_ADVANCE.includes(trigger) ? [] : listed.filter((id) => !fleet.has(id));
     if (unknown[0] !== undefined) {
-      const hint = hintFor(unknown[0], fleet, by);
+      const hint = this.hintFor(unknown[0], fleet, by);
       throw new UnprocessableEntityException(`No accepted host has the ID ${unknown.join(', ')}. ${hint}`.trim());
     }
     return subset === undefined ? hosts : pick(hosts, subset, fleet, seed);
+  }
+
+  private noMatch({ expression }: Target, fleet: Fleet, by: Limits): NoHostMatches {
+    const typed = String(expression);
+    return new NoHostMatches(`No host matches the target '${typed}'. ${this.hintFor(typed, fleet, by)}`.trim());
+  }
+
+  private hintFor(typed: string, fleet: Fleet, by: Limits): string {
+    // A token with limits may not learn of keys.
+    const keys = isLimited(by) ? [] : this.link.hostKeys.list();
+    const waiting = keys.find(({ id, state }) => state === 'pending' && fnmatch(id, typed))?.id;
+    if (waiting) return `The key of ${waiting} waits for an operator: saltern key accept ${waiting}`;
+    if (fleet.size === 0) return 'No host has been accepted yet: see saltern key.';
+    return didYouMean(typed, [...fleet.keys()].filter(hostFilter(by))) ?? '';
   }
 
   /** In the order of their IDs. Without `given` trees, a target that can read pillar takes a new snapshot. */

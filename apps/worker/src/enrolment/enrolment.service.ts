@@ -21,6 +21,10 @@ import type { WorkerSettings } from '../settings.js';
 import { SETTINGS } from '../tokens.js';
 import { Identity } from './identity.js';
 
+const OTHER_FINGERPRINT =
+  "master_finger names another. If it is left over from Salt, it is the Salt master's: " +
+  "set it to the planner's, which 'saltern key finger' prints there, and restart this worker.";
+
 export interface Admission {
   readonly grant: Grant;
   readonly plannerKey: string;
@@ -84,7 +88,7 @@ export class EnrolmentService {
   /** `master_finger` overrules the pin, so that a planner's key can be replaced through configuration. */
   private doubtAbout(signingKey: string, fingerprint: string): string | undefined {
     const { plannerFingerprint, joinToken } = this.settings;
-    if (plannerFingerprint) return plannerFingerprint === fingerprint ? undefined : 'master_finger names another.';
+    if (plannerFingerprint) return plannerFingerprint === fingerprint ? undefined : OTHER_FINGERPRINT;
     const pinned = this.identity.pinnedPlannerKey();
     if (pinned === signingKey) return undefined;
     if (pinned) return `another is pinned. If the key was replaced on purpose, delete ${this.identity.pinFile}`;

@@ -1,4 +1,4 @@
-import type { Config, WritableHost } from '@saltern/contracts';
+import { layeredSetting, type Minion, type WritableHost } from '@saltern/contracts';
 import { str } from '@saltern/python';
 import { ownUser, writeFile } from '../files/index.js';
 import { failureOf, which } from '../process/index.js';
@@ -19,8 +19,8 @@ export class AliasesFile {
   private entries: string[];
   private readonly restore;
 
-  constructor({ opts }: Config) {
-    this.path = str(opts.get('aliases.file') ?? '/etc/aliases');
+  constructor(minion: Minion) {
+    this.path = str(layeredSetting(minion, 'aliases.file') ?? '/etc/aliases');
     const { plain, restore } = plainView(readEditable(this.path) ?? '');
     this.entries = terminated(plain).match(/[^\n]*\n(?:[ \t]+[^\s#][^\n]*\n)*/g) ?? [];
     this.restore = restore;

@@ -1,4 +1,4 @@
-import type { Config, WritableHost } from '@saltern/contracts';
+import { layeredSetting, type Minion, type WritableHost } from '@saltern/contracts';
 import { str } from '@saltern/python';
 import { linesOf, writeFile } from '../files/index.js';
 import { plainView, readEditable, terminated } from './text-file.js';
@@ -24,8 +24,8 @@ export class HostsFile {
   private lines: string[];
   private readonly restore;
 
-  constructor({ opts }: Config) {
-    this.path = str(opts.get('hosts.file') ?? '/etc/hosts');
+  constructor(minion: Minion) {
+    this.path = str(layeredSetting(minion, 'hosts.file') ?? '/etc/hosts');
     const { plain, restore } = plainView(readEditable(this.path) ?? '');
     this.lines = linesOf(terminated(plain));
     this.restore = restore;

@@ -8,7 +8,7 @@ const editingHosts = (summary: string, edit: (file: HostsFile, ip: string, alias
     summary,
     parameters: pair,
     async call({ ip, alias }, { host, minion }) {
-      const file = new HostsFile(minion.config);
+      const file = new HostsFile(minion);
       const before = file.namesOf(ip).join(' ');
       edit(file, ip, alias);
       if (file.namesOf(ip).join(' ') !== before) await file.save(host);
@@ -21,17 +21,17 @@ export const hostsFunctions: FunctionSet = {
     summary: "The first address that the hosts file gives a name, or ''.",
     parameters: { host: pair.alias },
     call: (args, { minion }) =>
-      [...new HostsFile(minion.config).entries()].find(([, { names }]) => names.includes(args.host))?.[0] ?? '',
+      [...new HostsFile(minion).entries()].find(([, { names }]) => names.includes(args.host))?.[0] ?? '',
   }),
   'hosts.get_alias': hostFunction({
     summary: 'The names that the hosts file gives an address.',
     parameters: { ip: pair.ip },
-    call: ({ ip }, { minion }) => new HostsFile(minion.config).namesOf(ip),
+    call: ({ ip }, { minion }) => new HostsFile(minion).namesOf(ip),
   }),
   'hosts.has_pair': hostFunction({
     summary: 'Whether the hosts file gives an address these names.',
     parameters: { ip: pair.ip, alias: arg.texts.required('A name, or a list of them.') },
-    call: ({ ip, alias }, { minion }) => alias.every((name) => new HostsFile(minion.config).namesOf(ip).includes(name)),
+    call: ({ ip, alias }, { minion }) => alias.every((name) => new HostsFile(minion).namesOf(ip).includes(name)),
   }),
   'hosts.add_host': editingHosts('Adds a name to an address in the hosts file.', (file, ip, alias) =>
     file.add(ip, alias),

@@ -1,14 +1,20 @@
-import { arg, dataFunction, HostError, type FunctionSet, type Minion } from '@saltern/contracts';
+import {
+  arg,
+  dataFunction,
+  HostError,
+  SETTING_LAYERS,
+  settingLayers,
+  type FunctionSet,
+  type Minion,
+  type SettingLayer,
+} from '@saltern/contracts';
 import { Dict, fnmatch, isHashable, isTruthy, sequenceOf, toDict, type Value } from '@saltern/python';
 import { assignData, mergeData } from '../data/merge.js';
 import { traverse } from '../data/traverse.js';
 import { parseArgument } from '../yaml/argument.js';
 import { DEFAULT, DELIMITER, KEY, orDefault } from './lookup.js';
 
-type Layer = 'opts' | 'grains' | 'pillar' | 'master';
-type Omissions = Readonly<Partial<Record<`omit_${Layer | 'all'}`, boolean>>>;
-
-const ALL_LAYERS: readonly Layer[] = ['opts', 'grains', 'pillar', 'master'];
+type Omissions = Readonly<Partial<Record<`omit_${SettingLayer | 'all'}`, boolean>>>;
 
 const omit = (what: string) => arg.flag.default(false, `Does not look in ${what}.`);
 const omit_opts = omit('the configuration');
@@ -20,13 +26,9 @@ const NAME = arg.any.required('A top-level name.');
 const lastResorts = () =>
   toDict({ 'hosts.file': '/etc/hosts', 'aliases.file': '/etc/aliases', 'test.foo': 'unconfigured' });
 
-/** In order of precedence. Lazy, so that a setting in the configuration is found even when the pillar is broken. */
-function* layersOf(minion: Minion, omitted: Omissions, layers = ALL_LAYERS): Generator<Dict, void> {
-  for (const layer of layers) {
-    if (omitted.omit_all || omitted[`omit_${layer}`]) continue;
-    const data = layer === 'opts' ? minion.config.opts : layer === 'master' ? minion.pillar.get(layer) : minion[layer];
-    if (data instanceof Dict) yield data;
-  }
+function layersOf(minion: Minion, omitted: Omissions, layers = SETTING_LAYERS): Iterable<Dict> {
+  const wanted = layers.filter((layer) => !omitted.omit_all && !omitted[`omit_${layer}`]);
+  return settingLayers(minion, wanted);
 }
 
 function firstFound(minion: Minion, omitted: Omissions, find: (layer: Dict) => Value | undefined): Value | undefined {

@@ -37,7 +37,7 @@ const present = stateFunction({
       .trim()
       .replace(/\s*\n\s*/g, ' ');
     if (!recipients) throw new ArgumentError("The argument 'target' is empty", 'target');
-    const file = new AliasesFile(context.minion.config);
+    const file = new AliasesFile(context.minion);
     if (file.targets().get(name) === recipients) return satisfied(`The alias ${name} is set`);
     file.set(name, recipients);
     return saving(file, name, context);
@@ -50,7 +50,7 @@ const absent = stateFunction({
   others: 'rejected',
   rewrites: 'text file',
   check({ name }, context) {
-    const file = new AliasesFile(context.minion.config);
+    const file = new AliasesFile(context.minion);
     if (!file.targets().has(name)) return satisfied(`There is no alias ${name}`);
     file.remove(name);
     return saving(file, name, context);

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import {
   failed,
+  layeredSetting,
   pending,
   satisfied,
   type Outcome,
@@ -130,7 +131,7 @@ function backsUp({ minion }: StateContext, { backup }: FileOptions): boolean {
 }
 
 function shownDiff({ minion }: StateContext, options: FileOptions, before: Content, after: Content): string {
-  if (isTruthy(minion.config.opts.get('obfuscate_templates'))) return '<Obfuscated Template>';
+  if (isTruthy(layeredSetting(minion, 'obfuscate_templates'))) return '<Obfuscated Template>';
   return options.show_changes === false ? '<show_changes=False>' : describeReplacement(before, after);
 }
 

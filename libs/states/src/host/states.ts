@@ -48,7 +48,7 @@ const present = stateFunction({
   others: 'rejected',
   rewrites: 'text file',
   check({ name, ip, comment, clean }, context) {
-    const file = new HostsFile(context.minion.config);
+    const file = new HostsFile(context.minion);
     const entries = file.entries();
     // Trees give several names in one text.
     const names = name.split(/\s+/);
@@ -80,7 +80,7 @@ const absent = stateFunction({
   others: 'rejected',
   rewrites: 'text file',
   check({ name, ip }, { minion }) {
-    const file = new HostsFile(minion.config);
+    const file = new HostsFile(minion);
     const listed = ip.filter((address) => file.namesOf(address).includes(name));
     for (const address of listed) file.remove(address, name);
     return listed.length === 0
@@ -98,7 +98,7 @@ const only = stateFunction({
   others: 'rejected',
   rewrites: 'text file',
   check({ name, hostnames }, { minion }) {
-    const file = new HostsFile(minion.config);
+    const file = new HostsFile(minion);
     const names = hostnames.flatMap((each) => each.match(/\S+/g) ?? []);
     const change = { old: file.namesOf(name).join(' '), new: names.join(' ') };
     if (change.old === change.new) return satisfied(`${name} has these names`);

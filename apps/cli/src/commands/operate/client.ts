@@ -130,15 +130,15 @@ function readText(config: Config, file: string, what: string): string {
 function findToken(config: Config, { tokenFile, url }: ApiOptions): string {
   const given = tokenFile === undefined ? process.env.SALTERN_TOKEN : readText(config, tokenFile, 'a token');
   if (given) return given.trim();
-  const advice = 'Set SALTERN_TOKEN or pass --token-file.';
+  const advice = 'SALTERN_TOKEN or pass --token-file.';
   if (url ?? process.env.SALTERN_URL)
-    throw new HostError(`A planner that is named by its URL needs a token. ${advice}`);
+    throw new HostError(`A planner that is named by its URL needs a token. Set ${advice}`);
   const file = adminTokenFile(config);
   try {
     return fs.readFileSync(file, 'utf8').trim();
   } catch (error) {
-    const cause =
-      systemCodeOf(error) === 'ENOENT' ? 'The planner writes it when it first starts' : 'You may not read it';
-    throw new HostError(`No API token: tried ${file}. ${cause}. ${advice}`);
+    const absent = `No planner has started with the settings in ${config.configDir}: start one, or give -c its folder`;
+    const cause = systemCodeOf(error) === 'ENOENT' ? absent : 'You may not read it';
+    throw new HostError(`No API token: tried ${file}. ${cause}. Or set ${advice}`);
   }
 }

@@ -2,11 +2,13 @@ import type { Command } from 'commander';
 import { registerRollout } from './rollout.js';
 import { registerRun } from './run.js';
 import { registerSchedule } from './schedule.js';
+import { registerSlowest } from './slowest.js';
 import { registerToken } from './token.js';
 
 export function register(program: Command): void {
   registerRun(program);
   registerRollout(program);
   registerSchedule(program);
+  registerSlowest(program);
   registerToken(program);
 }

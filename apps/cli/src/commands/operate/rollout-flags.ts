@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import { HostError } from '@saltern/contracts';
 import type { Target } from '@saltern/queue';
 import { Option, type Command } from 'commander';
 import { ApiError } from './client.js';
@@ -48,6 +50,10 @@ export function rolloutRequest(
   args: readonly string[],
   options: object,
 ): Record<string, unknown> {
+  if (fs.existsSync(target) && fs.existsSync(fun))
+    throw new HostError(
+      `The shell seems to have turned the target into file names (${target} ${fun}). Put it in quotes.`,
+    );
   const given = new Map(Object.entries(options) as [string, unknown][]);
   const targetType = TARGET_FLAGS.find(([flags]) => given.has(keyOf(flags)))?.[1];
   const strategy = STRATEGY_FLAGS.map(([flags]) => [keyOf(flags), given.get(keyOf(flags))] as const);

@@ -21,6 +21,15 @@ function describeTiming({ cron, timezone, everySeconds = 0 }: ScheduleView): str
   return cron === undefined ? `every ${formatSeconds(everySeconds)}` : `${cron} (${timezone})`;
 }
 
+/** Only advice: the schedule is saved, and its hosts may be enrolled later. */
+function matchesNoHost(client: ApiClient, { target }: ScheduleView): Promise<boolean> {
+  const body = { target: target.expression, targetType: target.type };
+  return client.send<{ hosts: string[] }>('POST', '/v1/hosts/match', { body }).then(
+    ({ hosts }) => hosts.length === 0,
+    () => false,
+  );
+}
+
 async function add(name: string, target: string, fun: string, args: string[], flags: AddFlags): Promise<void> {
   const { cron, timezone, every, replace } = flags;
   const body = { ...rolloutRequest(target, fun, args, flags), cron, timezone, every };
@@ -30,6 +39,8 @@ async function add(name: string, target: string, fun: string, args: string[], fl
     : client.send<ScheduleView>('POST', '/v1/schedules', { body: { name, ...body } });
   const saved = await saving.catch(blameFlag);
   process.stdout.write(`Saved the schedule ${saved.name}. Its next tick is at ${formatTime(saved.nextAt)}.\n`);
+  if (await matchesNoHost(client, saved))
+    process.stderr.write(`warning: No accepted host matches the target '${target}' at present.\n`);
 }
 
 async function list(flags: ApiOptions & ListingFlags): Promise<void> {

@@ -1,0 +1,29 @@
+import type { SlowestStates } from '@saltern/queue';
+import type { Command } from 'commander';
+import { examples } from '../../examples.js';
+import { withApiOptions, type ApiOptions } from './api-options.js';
+import { ApiClient } from './client.js';
+import { printListing, withListingFlags, type ListingFlags } from './table.js';
+import { formatSeconds } from './times.js';
+
+const formatDuration = (seconds: number) => (seconds < 1 ? `${(seconds * 1000).toFixed(1)}ms` : formatSeconds(seconds));
+
+async function list(flags: ApiOptions & ListingFlags): Promise<void> {
+  const { states } = await ApiClient.open(flags).get<SlowestStates>('/v1/states/slowest');
+  printListing(flags, states, 'No states have run yet. Dry runs do not count.', {
+    MEAN: ({ meanSeconds }) => formatDuration(meanSeconds),
+    STATE: ({ id }) => id,
+    FUNCTION: (state) => state.function,
+    SLS: ({ sls }) => sls,
+    RUNS: ({ count }) => count,
+    'SLOWEST RUN': ({ slowest }) => `${formatDuration(slowest.seconds)} on ${slowest.host}`,
+    ROLLOUT: ({ slowest }) => slowest.rollout,
+  });
+}
+
+export function registerSlowest(program: Command): void {
+  const command = program.command('slowest').description('list the slowest states in a sample of recent runs');
+  withListingFlags(withApiOptions(command))
+    .addHelpText('after', examples('saltern slowest', 'saltern slowest --out json'))
+    .action(list);
+}
