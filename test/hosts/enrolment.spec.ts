@@ -116,6 +116,12 @@ it('has a worker refuse a planner whose key is not the one it knows', async () =
   expect(fleet.worker('fingered').output).toContain('left over from Salt');
 });
 
+it('has a worker say so when no file names its master', async () => {
+  const worker = fleet.addWorker('stray', { master: undefined, api_port: Number(new URL(fleet.planners[0].url).port) });
+  await worker.launch().says('sets master, so this worker asks for a planner on 127.0.0.1');
+  await worker.stop();
+});
+
 it("cuts every host off when the planner's signing key is replaced, until it is told the new one", async () => {
   await fleet.planner.stop();
   fs.rmSync(`${fleet.plannerRoot}/var/lib/saltern/pki/signing.json`);
