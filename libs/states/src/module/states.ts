@@ -14,7 +14,7 @@ import {
   type StateSet,
   type Verdict,
 } from '@saltern/contracts';
-import { deeper, didYouMean } from '@saltern/diagnostics';
+import { deeper } from '@saltern/diagnostics';
 import { Dict, equals, PyError, str, type Value } from '@saltern/python';
 import { listedCall, namedCall } from './calls.js';
 
