@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, it } from '@jest/globals';
-import { localTree, writeFiles } from './support/saltern.js';
+import { execute, localTree, writeFiles } from './support/saltern.js';
 
 let tree;
 afterEach(() => tree.remove());
@@ -21,6 +21,8 @@ it('keeps a plan for its owner alone, and uses it until something that it read c
   });
   expect(await said()).toBe('one red ');
   expect(plans().map((file) => fs.statSync(file).mode & 0o777)).toEqual([0o600]);
+  const modeOf = (name) => fs.statSync(path.resolve(tree.root, name)).mode & 0o777;
+  expect([modeOf(folder()), modeOf('var/cache')]).toEqual([0o700, modeOf('states')]);
 
   const first = written();
   writeFiles(tree.root, { 'pillar/words.sls': 'word: red\nunread: 2', 'states/unread.sls': '' });
@@ -91,4 +93,42 @@ it('gives the same warnings, and shows the same lines of a failing state, from a
   const first = await run();
   expect(first).toEqual([expect.stringContaining('> 3 |'), expect.stringContaining('twice'), [expect.anything()]]);
   expect(await run()).toEqual(first);
+});
+
+const WRITES_TWINS =
+  '$ROOT/file:\n  file.serialize:\n    - serializer: yaml\n    - dataset: {a: &same [1], b: *same}\n';
+const FAILS = '$ROOT/file:\n  file.managed:\n    - source: salt://missing\n';
+const retrying = (settings) => `a:\n  test.fail_without_changes:\n    - retry:\n        interval: 0\n${settings}`;
+
+it.each([
+  ['a state that an included macro wrote', "{% include 'outer' %}", 'included here', 1],
+  ['a state that came from an earlier renderer', `#!jinja|jinja|yaml\n{# gone #}${FAILS}`, 'bad argument', 0],
+  ['a retry condition', retrying('        until: attempt > 5\n'), 'main.sls:5:16', 0],
+  ['a mistake in retry', retrying('        atempts: 1\n'), 'main.sls:5:9', 0],
+  ['a sound retry', retrying(''), 'Attempt', 1],
+  ['data that occurs twice', WRITES_TWINS, '*id001', 0],
+])('says the same of %s on a second run', async (_, main, mention, kept) => {
+  tree = localTree({
+    'states/main.sls': main,
+    'states/outer': `{% macro state() %}\n${FAILS}{% endmacro %}\n{{ state() }}\n`,
+  });
+  const file = path.join(tree.root, 'file');
+  const run = async () => {
+    fs.writeFileSync(file, '');
+    const [{ comment, warnings }] = Object.values(await tree.json('state.apply', 'main'));
+    return [comment, warnings, fs.readFileSync(file, 'utf8')].join('\n');
+  };
+  const first = await run();
+  expect(first).toContain(mention);
+  expect([await run(), plans().length]).toEqual([first, kept]);
+});
+
+it('formats a fixed time in the zone of each run', async () => {
+  tree = localTree({ 'states/main.sls': saying("at {{ 0 | strftime('%H') }}") });
+  const saidIn = async (TZ) =>
+    (await execute(tree.words(['state.apply', 'main']), { env: { ...process.env, TZ } })).stdout;
+  expect([await saidIn('UTC'), await saidIn('Asia/Tokyo')]).toEqual([
+    expect.stringContaining('at 00'),
+    expect.stringContaining('at 09'),
+  ]);
 });

@@ -32,6 +32,8 @@ type Rows = [
   steps: StepRow[],
 ];
 
+type ToPlace = (origin: Origin) => Place;
+
 function numberIn<K>(table: Map<K, number>, key: K): number {
   return cached(table, key, () => table.size);
 }
@@ -40,12 +42,12 @@ function numberIn<K>(table: Map<K, number>, key: K): number {
  * Spans become places, so the text of the tree stays behind, and so does `includedFrom`, which the links have replaced.
  * The same plan always gives the same text.
  */
-export function encodePlan(plan: Plan): string {
+export function encodePlan(plan: Plan, toPlace: ToPlace = placeOf): string {
   const words = new Map<string, number>();
   const groups = new Map<Group, number>();
   const chunks = new Map(plan.chunks.map((chunk, index) => [chunk, index]));
   const word = (text: string) => numberIn(words, text);
-  const chunkRows = plan.chunks.map((chunk) => chunkRow(chunk, word));
+  const chunkRows = plan.chunks.map((chunk) => chunkRow(chunk, word, toPlace));
   const positions = new Map<Requisite, number>();
   const linkRows = plan.links.map(({ kind, owners, targets, author, requisite }): LinkRow => {
     if (author.requisites[positions.get(requisite) ?? -1] !== requisite) {
@@ -61,10 +63,10 @@ export function encodePlan(plan: Plan): string {
   return encodeWire([VERSION, [...words.keys()], chunkRows, groupRows, linkRows, stepRows] satisfies Rows);
 }
 
-function chunkRow(chunk: Chunk, word: (text: string) => number): ChunkRow {
+function chunkRow(chunk: Chunk, word: (text: string) => number, toPlace: ToPlace): ChunkRow {
   const placeRow = (origin: Origin | undefined): PlaceRow => {
     if (!origin) return null;
-    const { path, line, column } = placeOf(origin);
+    const { path, line, column } = toPlace(origin);
     return [word(path), line, column];
   };
   const { id, fun, args, extensions } = chunk.origins;

@@ -1,13 +1,13 @@
 import type { Minion } from '@saltern/contracts';
-import { GuardTrip, hasErrors, limits, type Origin, type Place, type Problem } from '@saltern/diagnostics';
-import { decodePlan, encodePlan, type Plan } from '@saltern/plan';
-import { encodeWire, noteUnrepeatable, PyError } from '@saltern/python';
-import { decodeSource } from '@saltern/render';
+import { hasErrors, limits, ProblemError, type Problem } from '@saltern/diagnostics';
+import type { Plan } from '@saltern/plan';
+import { encodeWire, noteUnrepeatable } from '@saltern/python';
 import { compileCall } from '../compile-call.js';
 import type { Planned } from '../prepare.js';
 import { Interview, type Reading } from '../sharing/questions.js';
 import { Recording } from '../sharing/recording.js';
 import type { StateCall } from '../state-call.js';
+import { keepPlan, restorePlan, type KeptPlan } from './kept-plan.js';
 import { PlanFolder } from './plan-folder.js';
 import { reread, WatchedTree, type TreeReading } from './tree-readings.js';
 
@@ -22,6 +22,7 @@ interface Evidence {
   readonly host: readonly Reading[];
   readonly tree: readonly TreeReading[];
   readonly problems: readonly Problem[];
+  readonly routes: KeptPlan['routes'];
 }
 
 /** `compileCall`, unless an earlier run has left a plan, and the host and the tree still agree on all that it read. */
@@ -42,19 +43,17 @@ export async function compileWithCache(
 
 async function recall(entry: string, minion: Minion): Promise<Planned<Plan> | undefined> {
   const end = entry.indexOf('\n');
-  const { host, tree, problems } = JSON.parse(entry.slice(0, end)) as Evidence;
+  const { host, tree, problems, routes } = JSON.parse(entry.slice(0, end)) as Evidence;
   const interview = new Interview(minion, Infinity);
   if (!host.every(({ question, answer }) => interview.ask(question) === answer)) return undefined;
   const contents = await reread(minion.files, tree);
-  return contents && { problems, plan: decodePlan(entry.slice(end + 1), (place) => spanIn(contents, place)) };
-}
-
-/** So that a state that fails can still show its lines. */
-function spanIn(contents: ReadonlyMap<string, Uint8Array>, place: Place): Origin {
-  const bytes = contents.get(place.path);
-  if (!bytes) return place;
-  const file = decodeSource(bytes, place.path);
-  return { file, offset: file.offsetOf(place) };
+  try {
+    return contents && { problems, plan: restorePlan({ routes, text: entry.slice(end + 1) }, contents) };
+  } catch (error) {
+    // A plan that cannot be read back must not refuse every later run.
+    if (error instanceof ProblemError) return undefined;
+    throw error;
+  }
 }
 
 async function compileAndKeep(call: StateCall, minion: Minion, strict: boolean, keep: (entry: string) => void) {
@@ -65,16 +64,9 @@ async function compileAndKeep(call: StateCall, minion: Minion, strict: boolean, 
   const compiled = await compileCall(call, recording.minion, strict);
   const { plan, problems } = compiled;
   const host = recording.finish();
-  const text = host && plan && !hasErrors(problems) ? encodeIfData(plan) : undefined;
-  if (host && text) keep(`${JSON.stringify({ host, tree: files.readings, problems } satisfies Evidence)}\n${text}`);
+  const kept = host && plan && !hasErrors(problems) ? keepPlan(plan, files.contents) : undefined;
+  if (!host || !kept) return compiled;
+  const evidence: Evidence = { host, tree: files.readings, problems, routes: kept.routes };
+  keep(`${JSON.stringify(evidence)}\n${kept.text}`);
   return compiled;
-}
-
-function encodeIfData(plan: Plan): string | undefined {
-  try {
-    return encodePlan(plan);
-  } catch (error) {
-    if (error instanceof PyError || error instanceof GuardTrip) return undefined;
-    throw error;
-  }
 }

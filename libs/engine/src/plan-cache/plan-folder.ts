@@ -35,6 +35,8 @@ export class PlanFolder {
     const body = Buffer.from(text);
     if (body.length > LARGEST_BYTES) return;
     ifPossible(() => {
+      // The folders above are not the cache's own, so they get the usual mode.
+      fs.mkdirSync(path.dirname(this.folder), { recursive: true });
       fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       fs.rmSync(this.fileOf(key), { force: true });
       this.makeRoom();

@@ -17,6 +17,8 @@ const described = (file: TreeFile | undefined) => JSON.stringify(file ? [file.sh
 
 /** A live tree, and all that was found out about it, the files that are not there included. */
 export class WatchedTree implements FileServer {
+  /** The files that were read, by the name that messages give them. */
+  readonly contents = new Map<string, Uint8Array>();
   private readonly noted = new Map<string, TreeReading>();
 
   constructor(private readonly real: FileServer) {}
@@ -53,7 +55,8 @@ export class WatchedTree implements FileServer {
       shownAs,
       size,
       mode,
-      read: () => andThen(file.read(), (bytes) => (noteContent(hashOf(bytes)), bytes)),
+      read: () =>
+        andThen(file.read(), (bytes) => (this.contents.set(shownAs, bytes), noteContent(hashOf(bytes)), bytes)),
       sha256: () => andThen(file.sha256(), noteContent),
       localPath: () => (noteUnrepeatable(), file.localPath()),
     };

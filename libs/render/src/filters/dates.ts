@@ -3,6 +3,7 @@ import {
   clockSeconds,
   expectNumber,
   expectText,
+  noteUnrepeatable,
   parseDecimal,
   PyError,
   strftime,
@@ -11,6 +12,8 @@ import {
 } from '@saltern/python';
 
 function formatDate(date: Value, format: Value = '%Y-%m-%d'): string {
+  // Even a fixed time reads differently in another time zone.
+  noteUnrepeatable();
   const seconds = date === null ? clockSeconds() : typeof date === 'string' ? parseDate(date) : expectNumber(date);
   return strftime(expectText(format), seconds);
 }
