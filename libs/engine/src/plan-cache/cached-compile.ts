@@ -11,6 +11,9 @@ import { keepPlan, restorePlan, type KeptPlan } from './kept-plan.js';
 import { PlanFolder } from './plan-folder.js';
 import { reread, WatchedTree, type TreeReading } from './tree-readings.js';
 
+/** Encoding a plan doubles the memory of its run, which a very large one cannot spare. */
+const MOST_CHUNKS = 20_000;
+
 export interface PlanCache {
   readonly folder: string;
   /** Differs for each build of the program, since another might plan differently. */
@@ -64,7 +67,10 @@ async function compileAndKeep(call: StateCall, minion: Minion, strict: boolean, 
   const compiled = await compileCall(call, recording.minion, strict);
   const { plan, problems } = compiled;
   const host = recording.finish();
-  const kept = host && plan && !hasErrors(problems) ? keepPlan(plan, files.contents) : undefined;
+  const kept =
+    host && plan && plan.chunks.length <= MOST_CHUNKS && !hasErrors(problems)
+      ? keepPlan(plan, files.contents)
+      : undefined;
   if (!host || !kept) return compiled;
   const evidence: Evidence = { host, tree: files.readings, problems, routes: kept.routes };
   keep(`${JSON.stringify(evidence)}\n${kept.text}`);
