@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test } from '@jest/globals';
 import { execute, localTree, SALTERN } from './support/saltern.js';
+import { until } from './support/until.mjs';
 
 let tree;
 afterEach(() => tree.remove());
@@ -15,8 +15,7 @@ async function startWaitingRun() {
   const [program, ...args] = tree.words(['state.apply', 'waiting']);
   const child = spawn(program, args, { stdio: 'ignore' });
   const pid = () => fs.existsSync(`${tree.root}/pid`) && Number(fs.readFileSync(`${tree.root}/pid`, 'utf8'));
-  while (!pid()) await sleep(20);
-  return { child, commandPid: pid(), exited: once(child, 'exit') };
+  return { child, commandPid: await until('the command runs', pid), exited: once(child, 'exit') };
 }
 
 test.each([

@@ -1,5 +1,6 @@
 import { expect, it } from '@jest/globals';
-import { byId, treeWith } from './files/tree.js';
+import { treeWith } from './files/tree.js';
+import { byId } from './support/fleet/states.js';
 
 /** Stands for the `systemctl` of a container that has no systemd. Its one unit is running, and starts disabled. */
 const SYSTEMCTL = `#!/bin/sh

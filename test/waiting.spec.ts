@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { byId } from './support/fleet/states.js';
 import { localTree } from './support/saltern.js';
 
 const requests = [];
@@ -37,8 +38,6 @@ afterAll(() => {
   server.close();
   tree.remove();
 });
-
-const byId = (results) => Object.fromEntries(Object.values(results).map((each) => [each.__id__, each]));
 
 test('a dry run sends no request and waits for nothing', async () => {
   const results = Object.values(await tree.json('state.apply', 'wait', 'test=True'));

@@ -3,11 +3,6 @@ import { expect, test } from '@jest/globals';
 import { execute, SALTERN, scratchFolder } from '../support/saltern.js';
 import { caseNames, layOut, observe, play, readCase } from './case.js';
 
-const notYetPassing = fs
-  .readFileSync(new URL('not-yet-passing.txt', import.meta.url), 'utf8')
-  .split('\n')
-  .filter((line) => line && !line.startsWith('#'));
-
 process.umask(0o022);
 
 async function check(name) {
@@ -30,12 +25,4 @@ async function check(name) {
   }
 }
 
-test.concurrent.each(caseNames())('%s', async (name) => {
-  if (!notYetPassing.includes(name)) return check(name);
-  // A listed case that passes fails here, so that the list can only shrink.
-  await expect(check(name)).rejects.toThrow();
-});
-
-test('every listed case exists', () => {
-  expect(caseNames()).toEqual(expect.arrayContaining(notYetPassing));
-});
+test.concurrent.each(caseNames())('%s', check);

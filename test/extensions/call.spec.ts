@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { afterAll, describe, expect, it } from '@jest/globals';
+import { byId } from '../support/fleet/states.js';
 import { execute, localTree, REPOSITORY, SALTERN } from '../support/saltern.js';
 import { until } from '../support/until.mjs';
-import { byId, exampleFiles, extension, grains, returning } from './testing/trees.js';
+import { exampleFiles, extension, grains, returning } from './testing/trees.js';
 
 const trees = [];
 afterAll(() => trees.forEach((tree) => tree.remove()));

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { Fleet, gate, until } from '../support/fleet/index.js';
-import { byId, exampleFiles, extension, grains, returning } from './testing/trees.js';
+import { byId, Fleet, gate, until } from '../support/fleet/index.js';
+import { exampleFiles, extension, grains, returning } from './testing/trees.js';
 
 const VERSIONED = extension("import { number } from './_version.js';", returning('version', 'number'));
 const version = (number: number) => ({ '_modules/_version.js': `export const number = ${number};` });

@@ -1,6 +1,7 @@
 import { afterEach, it } from '@jest/globals';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { byId } from '../support/fleet/states.js';
 import { execute, localTree } from '../support/saltern.js';
 
 const isRoot = process.geteuid() === 0;
@@ -28,8 +29,4 @@ export function treeWith(sls, files = {}) {
       }),
     apply: async (...args) => byId(await tree.json('state.apply', 'demo', ...args)),
   };
-}
-
-export function byId(results) {
-  return Object.fromEntries(Object.values(results).map((result) => [result.__id__, result]));
 }

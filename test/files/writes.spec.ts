@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fs from 'node:fs';
-import { asRoot, byId, treeWith, withMounts } from './tree.js';
+import { byId } from '../support/fleet/states.js';
+import { asRoot, treeWith, withMounts } from './tree.js';
 
 const IN_OWN_MOUNTS = ['unshare', '--mount'];
 const FILLER = 'new line\n'.repeat(40_000);

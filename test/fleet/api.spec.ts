@@ -15,8 +15,6 @@ const deliveries = [];
 const tokens: Record<string, string> = {};
 
 const signed = (secret: string, body: string) => `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
-const rolloutCount = async () => (await fleet.api('GET', '/v1/rollouts?limit=1000')).body.items.length;
-const newToken = async (body: object) => (await fleet.api('POST', '/v1/tokens', { body })).body.secret;
 
 beforeAll(async () => {
   const port = await freePort();
@@ -35,7 +33,7 @@ beforeAll(async () => {
       notify: { chat: { url: `http://127.0.0.1:${port}/in`, secret: 'shared', endings: ['cancelled'] } },
     },
   });
-  for (const role of ['read', 'run']) tokens[role] = await newToken({ name: `${role}er`, role });
+  for (const role of ['read', 'run']) tokens[role] = await fleet.newToken({ name: `${role}er`, role });
 });
 
 afterAll(async () => {
@@ -84,7 +82,7 @@ describe('every route', () => {
         expect({ ...route, status: (await call(route, token)).status }).toEqual({ ...route, status });
       }
     }
-    expect(await rolloutCount()).toBe(0);
+    expect(await fleet.rolloutCount()).toBe(0);
     expect((await fleet.api('GET', '/v1/nothing', { token: null })).status).toBe(401);
     expect((await fleet.api('GET', '/healthz', { token: null })).status).toBe(200);
   });
@@ -117,7 +115,7 @@ describe('bad input', () => {
       status,
       body: { message: expect.stringContaining(message) },
     });
-    expect(await rolloutCount()).toBe(0);
+    expect(await fleet.rolloutCount()).toBe(0);
   });
 
   it('cannot name an SLS or a file outside the roots', async () => {
@@ -206,11 +204,11 @@ describe('tokens', () => {
   });
 
   it('stop working when they expire or are revoked, and the audit log has it all', async () => {
-    const brief = await newToken({ name: 'brief', role: 'read', expiresIn: 0.2 });
+    const brief = await fleet.newToken({ name: 'brief', role: 'read', expiresIn: 0.2 });
     await until('the token expires', async () =>
       /expired/.test((await fleet.api('GET', '/v1/hosts', { token: brief })).body.message),
     );
-    const doomed = await newToken({ name: 'doomed', role: 'read' });
+    const doomed = await fleet.newToken({ name: 'doomed', role: 'read' });
     expect((await fleet.api('GET', '/v1/hosts', { token: doomed })).status).toBe(200);
     await fleet.cli('token', 'revoke', 'doomed');
     expect((await fleet.api('GET', '/v1/hosts', { token: doomed })).status).toBe(401);
@@ -246,7 +244,7 @@ describe('triggers', () => {
     const push = JSON.stringify({ ref: 'refs/heads/main', after: 'ab12' }, undefined, 1);
     const hook = (name: string, headers: Record<string, string>, body = push) =>
       fleet.api('POST', `/v1/webhooks/${name}`, { token: null, body, headers });
-    const before = await rolloutCount();
+    const before = await fleet.rolloutCount();
     const refused = await Promise.all([
       hook('github', {}),
       hook('github', { 'x-hub-signature-256': signed('wrong', push) }),
@@ -259,7 +257,7 @@ describe('triggers', () => {
     expect((await hook('gitlab', { 'x-gitlab-token': 'lab' }, '{"ref": "refs/heads/topic"}')).body.ignored).toContain(
       'main',
     );
-    expect(await rolloutCount()).toBe(before);
+    expect(await fleet.rolloutCount()).toBe(before);
 
     const github = { 'x-hub-signature-256': signed('hub', push) };
     const answers = [

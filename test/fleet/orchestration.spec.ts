@@ -34,10 +34,7 @@ async function ended(id: string, token?: string) {
 const run = async (sls: string, text: string, body = {}, token?: string) =>
   ended((await start(sls, text, body, token)).body.id, token);
 
-const newToken = async (name: string, limits: object) =>
-  (await fleet.api('POST', '/v1/tokens', { body: { name, role: 'run', ...limits } })).body.secret;
-
-const rolloutCount = async () => (await fleet.api('GET', '/v1/rollouts?limit=1000')).body.items.length;
+const runToken = (name: string, limits: object) => fleet.newToken({ name, role: 'run', ...limits });
 
 beforeAll(async () => {
   fleet = await Fleet.start({ workers: [], master: { id: 'planner', rollout_lease_seconds: 2 } });
@@ -167,7 +164,7 @@ test('retry starts a rollout for each attempt, parallel steps overlap, and batch
 });
 
 test('every mistake is reported with its place, by check too, before any host is touched', async () => {
-  const before = await rolloutCount();
+  const before = await fleet.rolloutCount();
   const { view, outcome } = await run(
     'mistakes',
     shell('fine', 'web1', 'true') +
@@ -184,28 +181,28 @@ test('every mistake is reported with its place, by check too, before any host is
     'mistakes.sls:4 requisite-cycle',
     'mistakes.sls:6 not-a-step',
   ]);
-  expect([view.status, await rolloutCount()]).toEqual(['refused', before]);
+  expect([view.status, await fleet.rolloutCount()]).toEqual(['refused', before]);
   const checked = await fleet.cli('check', 'mistakes');
   expect([checked.code, checked.stdout.match(/mistakes.sls:\d+:\d+: error/g)?.length]).toEqual([1, 4]);
 });
 
 test('a token does through an orchestration only what it may do directly', async () => {
-  const web = await newToken('web', { targets: ['web*'], functions: ['state.apply'] });
-  const before = await rolloutCount();
+  const web = await runToken('web', { targets: ['web*'], functions: ['state.apply'] });
+  const before = await fleet.rolloutCount();
   const own = state('own', 'web1', 'loud');
   expect((await start('beyond', own + state('other', 'db1', 'quiet'), {}, web)).status).toBe(403);
   expect((await start('beyond', own + shell('other', 'web1', 'true'), {}, web)).status).toBe(403);
   const onPlanner = `{% do salt['cmd.run']('echo here >> $WORK/planner', python_shell=True) %}\n${step('it', 'test.nop')}`;
-  expect((await run('local', onPlanner, {}, await newToken('any', {}))).view.status).toBe('refused');
-  expect([await rolloutCount(), fleet.lines('planner')]).toEqual([before, []]);
+  expect((await run('local', onPlanner, {}, await runToken('any', {}))).view.status).toBe('refused');
+  expect([await fleet.rolloutCount(), fleet.lines('planner')]).toEqual([before, []]);
   expect([(await run('local', onPlanner)).view.status, fleet.lines('planner')]).toEqual(['succeeded', ['here']]);
 
   const { view, results } = await run('within', own, {}, web);
   expect(Object.keys(results.own.changes.ret)).toEqual(['web1']);
-  const reader = await newToken('reader', { role: 'read' });
+  const reader = await fleet.newToken({ name: 'reader', role: 'read' });
   expect((await ended(view.id, reader)).results.own.changes).toEqual({ changed: true });
   expect((await start('within', own, {}, reader)).status).toBe(403);
-  const onlyDb = await newToken('db', { targets: ['db*'] });
+  const onlyDb = await runToken('db', { targets: ['db*'] });
   expect((await fleet.api('GET', `/v1/orchestrations/${view.id}`, { token: onlyDb })).status).toBe(404);
   const { items } = (await fleet.api('GET', '/v1/audit')).body;
   expect(items.filter(({ actor }) => actor === 'web').map(({ action, detail }) => `${action} ${detail}`)).toEqual([
@@ -340,7 +337,7 @@ test('retention removes old orchestrations, and spares an active one with its ro
     'the old ones are gone',
     async () => (await fleet.api('GET', `/v1/orchestrations/${oldest.id}`)).status === 404,
   );
-  await until('only its own rollouts are left', async () => (await rolloutCount()) === 2);
+  await until('only its own rollouts are left', async () => (await fleet.rolloutCount()) === 2);
   fleet.open('slow');
   expect((await ended(body.id)).statuses).toEqual({ done: 'succeeded', slow: 'succeeded' });
 });

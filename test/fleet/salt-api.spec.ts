@@ -13,8 +13,7 @@ let stranger: SaltClient;
 let ci: SaltClient;
 let password: string;
 
-const newToken = async (body: object) => (await fleet.api('POST', '/v1/tokens', { body })).body.secret;
-const loginAs = async (token: object) => SaltClient.login(fleet, await newToken(token));
+const loginAs = async (token: object) => SaltClient.login(fleet, await fleet.newToken(token));
 const newestJob = async () => (await fleet.api('GET', '/v1/rollouts?limit=1')).body.items[0];
 
 beforeAll(async () => {
@@ -31,7 +30,7 @@ beforeAll(async () => {
   });
   await fleet.worker('down1').stop();
   await until('down1 is offline', async () => !(await fleet.api('GET', '/v1/hosts/down1')).body.online);
-  password = await newToken({ name: 'ci', role: 'run' });
+  password = await fleet.newToken({ name: 'ci', role: 'run' });
   stranger = new SaltClient(fleet);
   ci = await SaltClient.login(fleet, password);
 });
@@ -411,7 +410,7 @@ describe('a session', () => {
     const doomed = await loginAs({ name: 'doomed', role: 'run' });
     const stream = await doomed.listen();
     await fleet.api('DELETE', '/v1/tokens/doomed');
-    await newToken({ name: 'doomed', role: 'admin' });
+    await fleet.newToken({ name: 'doomed', role: 'admin' });
     expect((await doomed.at(1).get('/jobs')).status).toBe(401);
     await ci.low(pepper('web1', 'test.ping'));
     await until('its stream has ended', () => stream.ended);

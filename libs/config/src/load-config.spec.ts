@@ -5,16 +5,14 @@ import { afterEach, expect, jest, test } from '@jest/globals';
 import { arg } from '@saltern/contracts';
 import { configureLimits, formatProblems, limits } from '@saltern/diagnostics';
 import { toJson } from '@saltern/python';
+import { writeFiles } from '../../../test/support/saltern.js';
 import { loadConfig, option, unsupportedSettings } from './index.js';
 
 let dir;
 
 function load(files, role = 'minion') {
   dir = fs.mkdtempSync(path.join(os.tmpdir(), 'config-'));
-  for (const [name, text] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(dir, name)), { recursive: true });
-    fs.writeFileSync(path.join(dir, name), text);
-  }
+  writeFiles(dir, files);
   return loadConfig(role, dir);
 }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { REPOSITORY } from '../../support/saltern.js';
 
-export const EXAMPLES = path.join(REPOSITORY, 'examples/extensions');
+const EXAMPLES = path.join(REPOSITORY, 'examples/extensions');
 
 /** The files of one of the example trees, by their paths below `prefix`. */
 export function exampleFiles(tree: 'states' | 'python', prefix = ''): Record<string, string> {
@@ -23,6 +23,3 @@ export const returning = (name: string, expression: string): string =>
 
 export const grains = (expression: string): string =>
   extension(`export default defineGrains({ collect: ({ grains }) => (${expression}) });`);
-
-/** A state's results by their IDs. */
-export const byId = (results: object) => Object.fromEntries(Object.values(results).map((each) => [each.__id__, each]));

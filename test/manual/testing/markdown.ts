@@ -23,7 +23,7 @@ export const PAGES = [
   ...fs.readdirSync(path.join(REPOSITORY, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
 ];
 
-export function examplesOf(page: string): Example[] {
+function examplesOf(page: string): Example[] {
   const source = read(page);
   return [...source.matchAll(FENCE)].map(({ 1: indent, 2: info, 3: body, index }) => {
     const [language, ...words] = info.split(' ');

@@ -113,6 +113,15 @@ export class Fleet extends Scratch {
     return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
   }
 
+  /** Creates an API token, and gives its secret. */
+  async newToken(body: object): Promise<string> {
+    return (await this.api('POST', '/v1/tokens', { body })).body.secret;
+  }
+
+  async rolloutCount(): Promise<number> {
+    return (await this.api('GET', '/v1/rollouts?limit=1000')).body.items.length;
+  }
+
   async scrape(): Promise<string> {
     return (await fetch(this.metricsUrl)).text();
   }

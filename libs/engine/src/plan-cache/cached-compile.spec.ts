@@ -2,27 +2,22 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, expect, it } from '@jest/globals';
-import { limits, SourceFile } from '@saltern/diagnostics';
 import { encodePlan } from '@saltern/plan';
-import { Dict } from '@saltern/python';
-import { parseYaml } from '@saltern/render';
 import { memoryTree } from '../../../compile/src/testing/minion.js';
 import { compileCall } from '../compile-call.js';
 import { parseCall } from '../parse-call.js';
 import { compileSite } from '../planner-side.js';
 import { prepareWork } from '../prepare.js';
 import { randomFleet } from '../sharing/testing/fleets.js';
+import { configOf, dictOf } from '../sharing/testing/settings.js';
 import { compileWithCache } from './cached-compile.js';
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'saltern-plans-'));
 afterAll(() => fs.rmSync(scratch, { recursive: true }));
 
-const dictOf = (text) => parseYaml(new SourceFile('settings', text)) ?? new Dict();
-
 async function planWith(compile, words, master, { states, pillars }, { id, grains, opts }) {
-  const roots = { fileRoots: new Map(), pillarRoots: new Map() };
   const site = compileSite({
-    config: { opts: dictOf(master), id: 'planner', configDir: '/', rootDir: '/', limits, ...roots },
+    config: configOf(master),
     host: { id, grains: dictOf(grains), opts: dictOf(opts) },
     states: memoryTree(states),
     pillars: memoryTree(pillars),

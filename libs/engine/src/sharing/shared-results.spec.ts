@@ -1,28 +1,12 @@
 import { describe, expect, it } from '@jest/globals';
 import { dataFunction, type Config } from '@saltern/contracts';
-import { limits, SourceFile } from '@saltern/diagnostics';
-import { Dict, encodeWire } from '@saltern/python';
-import { parseYaml } from '@saltern/render';
+import { encodeWire } from '@saltern/python';
 import { memoryTree } from '../../../compile/src/testing/minion.js';
 import { parseCall } from '../parse-call.js';
 import { prepare } from '../planner-side.js';
 import { SharedResults } from './shared-results.js';
 import { LOOKALIKES, randomFleet, type TestHost } from './testing/fleets.js';
-
-const dictOf = (text: string) => (parseYaml(new SourceFile('settings', text)) as Dict) ?? new Dict();
-
-function configOf(text = ''): Config {
-  const roots = new Map();
-  return {
-    opts: dictOf(text),
-    id: 'planner',
-    configDir: '/',
-    rootDir: '/',
-    fileRoots: roots,
-    pillarRoots: roots,
-    limits,
-  };
-}
+import { configOf, dictOf } from './testing/settings.js';
 
 const treesOf = ({ states, pillars = {} }) => ({ states: memoryTree(states), pillars: memoryTree(pillars) });
 

@@ -7,6 +7,7 @@ import { formatProblems } from '@saltern/diagnostics';
 import { hostFunctions } from '@saltern/host/functions';
 import { createHost } from '@saltern/host/process';
 import { Dict, toJson } from '@saltern/python';
+import { writeFiles } from '../../../../../test/support/saltern.js';
 import { memoryTree, summaries, testMinion } from '../../testing/minion.js';
 import { compilePillar } from '../compile-pillar.js';
 import { explainPillar } from '../explain.js';
@@ -16,10 +17,7 @@ beforeEach(() => void (root = fs.mkdtempSync(path.join(os.tmpdir(), 'pillar-')))
 afterEach(() => fs.rmSync(root, { recursive: true }));
 
 function compile(config: string, files: Record<string, string> = {}, id = 'web1', tree: Record<string, string> = {}) {
-  for (const [name, text] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
-    fs.writeFileSync(path.join(root, name), text);
-  }
+  writeFiles(root, files);
   const runAll = hostFunctions['cmd.run_all'];
   const host = createHost({ grains: new Dict() });
   const functions = { 'cmd.run_all': { ...runAll, invoke: (call, minion) => runAll.invoke(call, minion, host) } };
