@@ -5,19 +5,16 @@ import { RolloutState } from './rollout-state.js';
 
 afterEach(() => void jest.restoreAllMocks());
 
-it("compiles a rollout that it takes over with a host's latest grains, however large the fleet", async () => {
-  let profileHash = 'earlier';
-  const list = async () => Array.from({ length: 3000 }, (_, n) => ({ id: `web${n}`, online: true, profileHash }));
-  const directory = new HostDirectory({ hosts: { list }, timings: { offlineMs: 30_000 } });
-  const clock = jest.spyOn(performance, 'now').mockReturnValue(0);
-  await directory.now();
-  profileHash = 'latest';
-  clock.mockReturnValue(5000);
-
-  const state = RolloutState.begin({ id: '1', strategy: {} }, ['web1']);
+/** Drives a rollout to web1 until it compiles, or for three steps. */
+async function compiledHosts(directory, strategy, controlsAt) {
+  const state = RolloutState.begin({ id: '1', strategy }, ['web1']);
   const stopping = new AbortController();
   const compile = jest.fn(async () => stopping.abort());
-  const head = async () => ({ revision: state.revision, controls: {} });
+  let step = 0;
+  const head = async () => {
+    if (++step > 3) stopping.abort();
+    return { revision: state.revision, controls: controlsAt(step) };
+  };
   const driver = new RolloutDriver({
     state,
     directory,
@@ -27,7 +24,30 @@ it("compiles a rollout that it takes over with a host's latest grains, however l
     work: { compile },
     signal: stopping.signal,
   });
-
   await expect(driver.drive()).rejects.toThrow('aborted');
-  expect(compile.mock.calls.map(([, host]) => host)).toEqual([{ id: 'web1', profileHash: 'latest' }]);
+  return compile.mock.calls.map(([, host]) => host);
+}
+
+it("compiles a rollout that it takes over with a host's latest grains, however large the fleet", async () => {
+  let profileHash = 'earlier';
+  const list = async () => Array.from({ length: 3000 }, (_, n) => ({ id: `web${n}`, online: true, profileHash }));
+  const directory = new HostDirectory({ hosts: { list }, timings: { offlineMs: 30_000 } });
+  const clock = jest.spyOn(performance, 'now').mockReturnValue(0);
+  await directory.now();
+  profileHash = 'latest';
+  clock.mockReturnValue(5000);
+
+  expect(await compiledHosts(directory, {}, () => ({}))).toEqual([{ id: 'web1', profileHash: 'latest' }]);
+});
+
+it('looks at the hosts again when an operator acts, since one may have just come back', async () => {
+  let online = false;
+  const list = async () => [{ id: 'web1', online, profileHash: 'only' }];
+  const directory = new HostDirectory({ hosts: { list }, timings: { offlineMs: 30_000 } });
+  jest.spyOn(performance, 'now').mockReturnValue(0);
+  const controlsAt = (step) => ((online = step > 1) ? { approvedWave: 1 } : {});
+
+  expect(await compiledHosts(directory, { waitOfflineSeconds: 600 }, controlsAt)).toEqual([
+    { id: 'web1', profileHash: 'only' },
+  ]);
 });

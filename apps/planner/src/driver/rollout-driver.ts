@@ -35,6 +35,7 @@ export class RolloutDriver {
   /** Hosts with a compile or a run under way. */
   private readonly attended = new Set<HostRun>();
   private readonly told = new Map<HostRun, 'cancel' | 'withdraw'>();
+  private lastControls: string | undefined;
   private endedSteps: Pick<HostRun, 'host' | 'step'>[] = [];
 
   constructor(private readonly parts: DriverParts) {}
@@ -61,8 +62,12 @@ export class RolloutDriver {
 
   private async step(): Promise<number> {
     const { state, stores, directory, lease, signal } = this.parts;
-    const fleet = await directory.recent();
+    const recent = await directory.recent();
     const head = await stores.rollouts.head(state.rollout.id);
+    // An operator may bring a host back and approve at once, and a host that seems offline then loses its turn.
+    const controls = JSON.stringify(head?.controls);
+    const fleet = controls === (this.lastControls ?? controls) ? recent : await directory.now();
+    this.lastControls = controls;
     signal.throwIfAborted();
     if (head?.revision !== state.revision) throw new LeaseLost();
     state.now = Date.now();

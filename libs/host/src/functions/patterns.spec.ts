@@ -32,7 +32,9 @@ test.each([
 test("a service's sig is found, and stopped if it never ends", async () => {
   const child = spawn('cat', { argv0: BAIT });
   try {
-    await once(child, 'spawn');
+    // Its command line can still be empty just after the spawn, so wait until it echoes.
+    child.stdin.write('\n');
+    await once(child.stdout, 'data');
     expect([signatureIsRunning('^a{60}!$'), signatureIsRunning('^a{61}!$')]).toEqual([true, false]);
     configureLimits({ render_seconds: 0.05 });
     expect(() => signatureIsRunning(ENDLESS)).toThrow('takes too long');
