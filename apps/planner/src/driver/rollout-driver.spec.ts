@@ -45,7 +45,10 @@ it('looks at the hosts again when an operator acts, since one may have just come
   const list = async () => [{ id: 'web1', online, profileHash: 'only' }];
   const directory = new HostDirectory({ hosts: { list }, timings: { offlineMs: 30_000 } });
   jest.spyOn(performance, 'now').mockReturnValue(0);
-  const controlsAt = (step) => ((online = step > 1) ? { approvedWave: 1 } : {});
+  const controlsAt = (step) => {
+    online = step > 1;
+    return online ? { approvedWave: 1 } : {};
+  };
 
   expect(await compiledHosts(directory, { waitOfflineSeconds: 600 }, controlsAt)).toEqual([
     { id: 'web1', profileHash: 'only' },
