@@ -7,7 +7,7 @@ const FORMAT = 'saltern-plan 1';
 const MOST_FILES = 8;
 const LARGEST_BYTES = 64 * 1024 * 1024;
 
-const digest = (data: string | Uint8Array) => createHash('sha256').update(data).digest('hex');
+export const digest = (data: string | Uint8Array) => createHash('sha256').update(data).digest('hex');
 
 /** A cache that cannot be used only costs time, whatever the system's reason. */
 function ifPossible<T>(work: () => T): T | undefined {

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { HostError, type FileServer, type TreeFile } from '@saltern/contracts';
 import { andThen, noteUnrepeatable } from '@saltern/python';
 import { condensed } from '../sharing/fingerprint.js';
+import { digest } from './plan-folder.js';
 
 /** `file` is what `find` shows of a file, and `content` what is in it. */
 type TreeQuestion =
@@ -11,7 +11,6 @@ type TreeQuestion =
 
 export type TreeReading = readonly [question: TreeQuestion, answer: string];
 
-const hashOf = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('hex');
 const listed = (items: Iterable<unknown>) => condensed(JSON.stringify([...items]));
 const described = (file: TreeFile | undefined) => JSON.stringify(file ? [file.shownAs, file.size, file.mode] : null);
 
@@ -56,7 +55,7 @@ export class WatchedTree implements FileServer {
       size,
       mode,
       read: () =>
-        andThen(file.read(), (bytes) => (this.contents.set(shownAs, bytes), noteContent(hashOf(bytes)), bytes)),
+        andThen(file.read(), (bytes) => (this.contents.set(shownAs, bytes), noteContent(digest(bytes)), bytes)),
       sha256: () => andThen(file.sha256(), noteContent),
       localPath: () => (noteUnrepeatable(), file.localPath()),
     };
@@ -88,7 +87,7 @@ export async function reread(tree: FileServer, readings: readonly TreeReading[])
     if (kind === 'file' || !file) return described(file);
     const bytes = await file.read();
     contents.set(file.shownAs, bytes);
-    return hashOf(bytes);
+    return digest(bytes);
   }
 
   try {
